@@ -1,0 +1,7 @@
+//! Derives builds of a WebAssembly package that give the same results on old engines.
+//!
+//! The product is the `reach` command; this library is its inside and promises no stable API.
+
+pub mod error;
+
+pub mod wasm;

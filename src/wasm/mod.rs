@@ -1,0 +1,5 @@
+//! What reach knows about a module before it changes anything.
+
+mod features;
+
+pub use features::{Feature, Features};

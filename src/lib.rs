@@ -2,6 +2,7 @@
 //!
 //! The product is the `reach` command; this library is its inside and promises no stable API.
 
+pub mod conform;
 pub mod error;
 
 pub mod wasm;

@@ -4,5 +4,6 @@
 
 pub mod conform;
 pub mod error;
+pub mod script;
 
 pub mod wasm;

@@ -6,4 +6,5 @@ pub mod conform;
 pub mod error;
 pub mod script;
 
+pub mod lower;
 pub mod wasm;

@@ -1,6 +1,17 @@
 //! What reach knows about a module before it changes anything.
 
+mod constant;
+mod facts;
 mod features;
+mod identify;
+mod module;
+mod refusal;
+mod scan;
 pub mod typedwasm;
 
+pub use constant::{Const, ConstOp};
+pub use facts::{Facts, Site, SiteKind, Traits, decode, feature_of};
 pub use features::{Feature, Features};
+pub use module::{Data, Element, Global, Mode, Module};
+pub use refusal::{Proposal, Refusal};
+pub use scan::{Scan, Usage, validate_declarations};

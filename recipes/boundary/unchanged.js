@@ -1,0 +1,3 @@
+(function (engine, imports) {
+  return { imports: imports, exports: function (raw) { return raw; } };
+});

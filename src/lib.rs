@@ -4,6 +4,7 @@
 
 pub mod conform;
 pub mod error;
+pub mod glue;
 pub mod script;
 
 pub mod lower;

@@ -1,0 +1,239 @@
+//! Decides every run of `reach test`, and takes them in parallel: the references, then all the rest.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::choice::{Profile, Rung, Served};
+use super::job::{Engine, Job, against_expect, against_reference};
+use super::process::{Outcome, Transcript, Workload};
+use super::report::{Case, Mode, Report, Run, Status, Unavailable};
+use super::store::Store;
+use super::tool::Shell;
+use super::{Options, Session, Sources, scripts, temporary_folder};
+use crate::error::{Error, Result};
+
+pub fn run(served: &Served, sources: &Sources, options: &Options) -> Result<Report> {
+    let session = Session { served, sources, options, scratch: temporary_folder()? };
+    Error::all(options.tools.iter().filter_map(|(name, tool)| served.abilities(name, tool).err()))?;
+    sources.stage(session.scratch.path())?;
+    let (mut engines, unavailable) = session.fetch_engines()?;
+    let rungs = session.built_rungs().map(|rung| rung.name.clone()).collect();
+    let mut report = Report { rungs, runs: Vec::new(), unavailable, skipped: sources.absent.clone() };
+    if let Some(reference) = engines.remove(&options.reference.0) {
+        let others: Vec<_> = engines.into_values().collect();
+        session.run_workloads(&reference, &others, &mut report)?;
+        report.runs.extend(session.run_scripts(&reference)?);
+    }
+    Ok(report)
+}
+
+impl<'a> Session<'a> {
+    /// Keeps the order. Each thread takes the next item, since one run may be a hundred times another.
+    fn in_parallel<'i, T: Sync, R: Send>(&self, items: &'i [T], step: impl Fn(&'i T) -> R + Sync) -> Vec<R> {
+        self.options.progress.planned(items.len());
+        let steps = items.iter().enumerate().par_bridge().map(|(index, item)| (index, step(item)));
+        let results: BTreeMap<_, _> = steps.inspect(|_| self.options.progress.stepped()).collect();
+        results.into_values().collect()
+    }
+
+    fn fetch_engines(&self) -> Result<(BTreeMap<String, Engine>, Vec<Unavailable>)> {
+        let (store, options) = (Store::of_user()?, self.options);
+        let mut tools = options.tools.clone();
+        tools.extend([options.reference.clone()]);
+        let tools: Vec<_> = tools.into_iter().collect();
+        let fetched = self.in_parallel(&tools, |(name, tool)| {
+            store
+                .fetch(name, tool, &self.sources.folder, &|source| options.progress.downloading(name, source))
+        });
+        let (mut engines, mut unavailable) = (BTreeMap::new(), Vec::new());
+        for ((name, tool), fetched) in tools.into_iter().zip(fetched) {
+            match fetched {
+                Ok(fetched) => {
+                    _ = engines.insert(name.clone(), Engine { name, tool, program: fetched.program })
+                }
+                Err(error) => unavailable.push(Unavailable { engine: name, error }),
+            }
+        }
+        Ok((engines, unavailable))
+    }
+
+    fn built_rungs(&self) -> impl Iterator<Item = &'a Rung> {
+        self.served.rungs.iter().filter(|rung| !rung.builds.is_empty())
+    }
+
+    fn widest_profile(&self) -> &'a Profile {
+        let widest =
+            self.served.profiles.iter().max_by_key(|profile| (profile.exports.len(), profile.name == "full"));
+        widest.expect("a manifest has a profile")
+    }
+
+    fn run_workloads(&self, reference: &Engine, others: &[Engine], report: &mut Report) -> Result<()> {
+        let (shipped, profile) = (&self.served.rungs[0], self.widest_profile());
+        let job = Job {
+            engine: reference,
+            mode: Mode::Reference,
+            rung: shipped,
+            or_higher: false,
+            profile,
+            only: None,
+        };
+        let whole = job.run(self)?;
+        report.runs.push(self.report_reference(&job, &whole));
+        if report.runs[0].first_failure().is_some() {
+            return Ok(());
+        }
+
+        // Workloads share an instance, so a result may depend on those before it. Each list has its own reference.
+        let profiles =
+            self.served.profiles.iter().filter(|profile| is_listed(self.options.profiles, &profile.name));
+        let lists = profiles.map(|profile| Ok((profile, self.workloads_in(profile, &whole)?)));
+        let lists = lists.collect::<Result<Vec<_>>>()?;
+        let is_whole = |names: &[String]| names.len() == runnable(&whole).count();
+        let references = self.in_parallel(&lists, |(profile, names)| {
+            let job = Job { profile, only: Some(names), ..job };
+            (!is_whole(names)).then(|| Ok((job, job.run(self)?))).transpose()
+        });
+        let references = references.into_iter().collect::<Result<Vec<_>>>()?;
+        report.runs.extend(
+            references.iter().flatten().map(|(job, transcript)| self.report_reference(job, transcript)),
+        );
+
+        let mut jobs = Vec::new();
+        let is_tested = |engine: &&Engine| self.options.tools.contains_key(&engine.name);
+        for engine in by_age(others).into_iter().chain([reference]).filter(is_tested) {
+            for ((profile, names), own) in lists.iter().zip(&references) {
+                let transcript = own.as_ref().map_or(&whole, |(_, transcript)| transcript);
+                let base = Job { engine, profile, only: Some(names), ..job };
+                let planned = self.plan(base, engine.name == reference.name, &mut report.runs)?;
+                jobs.extend(planned.into_iter().map(|job| (job, transcript)));
+            }
+        }
+        let runs = self.in_parallel(&jobs, |(job, reference)| {
+            job.run(self).map(|transcript| {
+                job.report(self, &transcript, |result| against_reference(result, reference))
+            })
+        });
+        for ((job, _), run) in jobs.iter().zip(runs) {
+            match run {
+                Ok(run) => report.runs.push(run),
+                Err(_) if report.unavailable.iter().any(|other| other.engine == job.engine.name) => {}
+                Err(error) => report.unavailable.push(Unavailable { engine: job.engine.name.clone(), error }),
+            }
+        }
+        Ok(())
+    }
+
+    fn report_reference(&self, job: &Job, transcript: &Transcript) -> Run {
+        job.report(self, transcript, |result| {
+            let declared = transcript.declared.iter().find(|workload| workload.name == result.name);
+            against_expect(
+                result,
+                declared.and_then(|workload| workload.expect.as_ref()),
+                self.options.allow_newer,
+            )
+        })
+    }
+
+    /// Those whose `profile` and `needs` lie inside `profile`. One that gives neither needs everything.
+    fn workloads_in(&self, profile: &Profile, reference: &Transcript) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for workload in runnable(reference) {
+            let is_inside = match workload.profile.as_deref() {
+                None => !workload.needs.is_empty(),
+                Some("full") => false,
+                Some(name) => {
+                    let own = self.served.profiles.iter().find(|profile| profile.name == name).ok_or_else(
+                        || {
+                            Error::input(format!(
+                                "the workload `{}` names the profile `{name}`",
+                                workload.name
+                            ))
+                            .remedy("declare that profile in the manifest, or correct the name")
+                        },
+                    )?;
+                    own.exports.is_subset(&profile.exports)
+                }
+            };
+            if !profile.is_reduced
+                || (is_inside && workload.needs.iter().all(|name| profile.exports.contains(name)))
+            {
+                names.push(workload.name.clone());
+            }
+        }
+        Ok(names)
+    }
+
+    /// The runs of one profile on one engine. An engine that no rung serves is noted in `skipped`.
+    fn plan<'j>(&'j self, base: Job<'j>, is_reference: bool, skipped: &mut Vec<Run>) -> Result<Vec<Job<'j>>> {
+        let Job { engine, profile, .. } = base;
+        let abilities = self.served.abilities(&engine.name, &engine.tool)?;
+        let expected = self.served.expected(&abilities, profile);
+        let mut jobs = Vec::new();
+        if let Some(rung) = expected {
+            jobs.push(Job { mode: Mode::Chosen, rung, or_higher: !abilities.is_exact, ..base });
+        } else {
+            let case =
+                Case::new("load", Status::Skip, format!("no rung of `{}` is built for it", profile.name));
+            skipped.push(Job { mode: Mode::Chosen, ..base }.run_with(&Transcript::default(), vec![case]));
+        }
+        for rung in self.served.rungs.iter().skip(1) {
+            let Some(build) = rung.build(profile) else { continue };
+            // The whole module is the same under every profile.
+            let is_distinct = build.profile.is_some() || profile.name == self.widest_profile().name;
+            // Each other family also runs JavaScript, as its browser does with WebAssembly turned off.
+            let is_other_family = matches!(engine.shell(), Shell::SpiderMonkey | Shell::JavaScriptCore);
+            if (is_reference && is_distinct) || (is_other_family && rung.is_javascript()) {
+                jobs.push(Job { mode: Mode::Forced, rung, ..base });
+            }
+            if is_reference && rung.is_javascript() && engine.shell() == Shell::Node {
+                jobs.push(Job { mode: Mode::Stripped, rung, ..base });
+            }
+        }
+        jobs.retain(|job| is_listed(self.options.rungs, &job.rung.name));
+        Ok(jobs)
+    }
+
+    fn run_scripts(&self, engine: &Engine) -> Result<Vec<Run>> {
+        let (shipped, profile) = (&self.served.rungs[0], self.widest_profile());
+        let job = Job { engine, mode: Mode::Script, rung: shipped, or_higher: false, profile, only: None };
+        let references =
+            self.in_parallel(&self.sources.scripts, |script| scripts::run(self, &job, script, None));
+        let (mut runs, written): (Vec<Run>, Vec<_>) = references.into_iter().collect::<Result<_>>()?;
+        let mut jobs = Vec::new();
+        for ((script, run), written) in self.sources.scripts.iter().zip(&runs).zip(&written) {
+            let rungs = self.built_rungs().filter(|rung| is_listed(self.options.rungs, &rung.name));
+            jobs.extend(
+                rungs
+                    .filter(|_| run.first_failure().is_none())
+                    .map(|rung| (Job { rung, ..job }, script, written)),
+            );
+        }
+        for ran in
+            self.in_parallel(&jobs, |(job, script, written)| scripts::run(self, job, script, Some(written)))
+        {
+            runs.push(ran?.0);
+        }
+        Ok(runs)
+    }
+}
+
+fn is_listed(list: &[String], name: &String) -> bool {
+    list.is_empty() || list.contains(name)
+}
+
+/// The workloads that are not newer than the package.
+fn runnable(reference: &Transcript) -> impl Iterator<Item = &Workload> {
+    let results = reference.declared.iter().zip(&reference.results);
+    results.filter(|(_, result)| !matches!(result.outcome, Outcome::Missing(_))).map(|(workload, _)| workload)
+}
+
+/// By name, with numbers in order: `node-8.10` comes before `node-10`. The slowest runs start first.
+fn by_age(engines: &[Engine]) -> Vec<&Engine> {
+    let mut engines: Vec<_> = engines.iter().collect();
+    engines.sort_by_key(|engine| {
+        let parts = engine.name.split(['-', '.']);
+        parts.map(|part| part.parse::<u32>().map_err(|_| part.to_owned())).collect::<Vec<_>>()
+    });
+    engines
+}

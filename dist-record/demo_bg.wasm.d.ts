@@ -1,0 +1,35 @@
+/* tslint:disable */
+/* eslint-disable */
+export const memory: WebAssembly.Memory;
+export const __wbg_hasher_free: (a: number, b: number) => void;
+export const __wbg_ledger_free: (a: number, b: number) => void;
+export const decode_each: (a: number, b: number, c: any) => [number, number, number];
+export const decode_i64: (a: number, b: number) => [bigint, number, number];
+export const decode_u128: (a: number, b: number) => [bigint, bigint, number, number];
+export const digest: (a: number, b: number, c: number) => [number, number];
+export const digest_later: (a: any) => any;
+export const digest_text: (a: number, b: number) => [number, number];
+export const hasher_finish: (a: number) => [number, number];
+export const hasher_length: (a: number) => bigint;
+export const hasher_new: () => number;
+export const hasher_update: (a: number, b: number, c: number) => void;
+export const ledger_append: (a: number, b: number, c: number) => number;
+export const ledger_new: (a: number, b: number) => [number, number, number];
+export const ledger_public_key: (a: number) => [number, number];
+export const ledger_receipt: (a: number, b: number, c: bigint) => [number, number, number, number];
+export const ledger_root: (a: number) => [number, number];
+export const mul_div: (a: bigint, b: bigint, c: bigint, d: bigint) => [bigint, bigint];
+export const saturate: (a: number) => number;
+export const verify_receipt: (a: number, b: number, c: number, d: number, e: number, f: number) => [bigint, number, number];
+export const verify_signature: (a: number, b: number, c: number, d: number, e: number, f: number) => [number, number, number];
+export const wasm_bindgen__convert__closures_____invoke__h05f73f312563414d: (a: number, b: number, c: any, d: any) => void;
+export const wasm_bindgen__convert__closures_____invoke__hba0fd592a8b79fbe: (a: number, b: number, c: any) => [number, number];
+export const __wbindgen_exn_store: (a: number) => void;
+export const __externref_table_alloc: () => number;
+export const __wbindgen_externrefs: WebAssembly.Table;
+export const __wbindgen_destroy_closure: (a: number, b: number) => void;
+export const __wbindgen_free: (a: number, b: number, c: number) => void;
+export const __wbindgen_malloc: (a: number, b: number) => number;
+export const __externref_table_dealloc: (a: number) => void;
+export const __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
+export const __wbindgen_start: () => void;

@@ -1,0 +1,1 @@
+(module (tag) (func try throw 0 catch_all end))

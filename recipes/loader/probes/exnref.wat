@@ -1,0 +1,1 @@
+(module (func (local exnref) (try_table)))

@@ -1,0 +1,1 @@
+(module (memory 0) (memory 0))

@@ -1,0 +1,104 @@
+//! The small files that go with the loader.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::error::Result;
+use crate::script;
+
+use super::loader::context;
+use super::plan::{LoaderPlan, ShippedEntry};
+use super::scripts::handover_key;
+use super::template::{recipe, render};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Companion {
+    /// Holds the `import()` that the loader, being ES5, cannot.
+    ImportScript,
+    /// Tells Node what kind of module the shipped glue is, wherever the folder is put.
+    ShippedPackageJson,
+    ModuleEntry,
+    Declarations,
+}
+
+impl Companion {
+    pub const ALL: [Self; 4] =
+        [Self::ImportScript, Self::ShippedPackageJson, Self::ModuleEntry, Self::Declarations];
+
+    pub fn file(self, loader_file: &str) -> String {
+        let stem = LoaderPlan::stem(loader_file);
+        match self {
+            Self::ImportScript => format!("{stem}.import.js"),
+            Self::ShippedPackageJson => "shipped/package.json".to_owned(),
+            Self::ModuleEntry => format!("{stem}.mjs"),
+            Self::Declarations => format!("{stem}.d.mts"),
+        }
+    }
+
+    /// `None` where this package does not need the file.
+    pub fn text(self, plan: &LoaderPlan) -> Result<Option<String>> {
+        let package_json = |kind: &str| format!("{:#}\n", json!({ "type": kind }));
+        Ok(Some(match (self, plan.entry()) {
+            (Self::ImportScript, Some(ShippedEntry::Module { .. })) => {
+                render(recipe!("import.js.j2"), json!({ "key": handover_key(&plan.name, "import") }))?
+            }
+            (Self::ShippedPackageJson, Some(ShippedEntry::Module { .. })) => package_json("module"),
+            (Self::ShippedPackageJson, Some(ShippedEntry::CommonJs)) => package_json("commonjs"),
+            (Self::ImportScript | Self::ShippedPackageJson, _) => return Ok(None),
+            (Self::ModuleEntry, _) => module_entry(plan)?,
+            (Self::Declarations, _) => declarations(plan)?,
+        }))
+    }
+}
+
+fn module_entry(plan: &LoaderPlan) -> Result<String> {
+    let builds = plan.rungs.iter().flat_map(|rung| &rung.builds).map(|build| &build.file);
+    // An ES module is imported instead, so that a bundler follows it to its snippets.
+    let classic_glue = plan.glue.iter().filter(|glue| matches!(glue.entry, ShippedEntry::Script { .. }));
+    let files = builds.chain([&plan.runtime]).chain(classic_glue.map(|glue| &glue.file));
+    let mut context = context(plan)?;
+    context["assets"] = files.map(|file| json!({ "file": file, "url": relative_url(file) })).collect();
+    context["glue_url"] = json!(plan.glue.as_ref().map(|glue| relative_url(&glue.file)));
+    render(recipe!("load.mjs.j2"), context)
+}
+
+fn declarations(plan: &LoaderPlan) -> Result<String> {
+    let types = plan.glue.as_ref().and_then(|glue| glue.types.as_ref());
+    // TypeScript finds `a.d.ts` from `a.js`, and `a.d.mts` from `a.mjs`.
+    let script = types.and_then(|types| types.rsplit_once(".d.")).map(|(stem, extension)| {
+        format!("./{stem}.{}", extension.replace("ts", "js"))
+    });
+    let mut context = context(plan)?;
+    context["types"] = json!(types.map(|types| format!("./{types}")));
+    context["types_module"] = json!(script);
+    render(recipe!("load.d.mts.j2"), context)
+}
+
+/// Escapes only what would end or change a URL's path, since bundlers match the rest literally.
+fn relative_url(file: &str) -> String {
+    format!("./{}", file.replace('%', "%25").replace('#', "%23").replace('?', "%3F"))
+}
+
+/// A workload script, in ES5.
+pub struct Workload<'a> {
+    pub file: &'a str,
+    pub source: &'a str,
+}
+
+/// `check.html`.
+pub fn check_page(plan: &LoaderPlan, workloads: &[Workload]) -> Result<String> {
+    // Only strings and patterns can hold these after minifying, and both accept the escape.
+    let inline = |source| {
+        Ok::<_, crate::error::Error>(script::minify(source)?.replace("</", "<\\/").replace("<!--", "\\x3c!--"))
+    };
+    let workloads =
+        workloads.iter().map(|workload| inline(workload.source).map_err(|error| error.in_file(workload.file)));
+    let context = json!({
+        "plan": plan,
+        "loader_url": relative_url(&plan.file),
+        "check": inline(recipe!("check.js"))?,
+        "workloads": workloads.collect::<Result<Vec<_>>>()?,
+    });
+    render(recipe!("check.html.j2"), context)
+}

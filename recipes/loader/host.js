@@ -100,7 +100,9 @@ function compile(host, address, note, done) {
     }
     attempt(platform.fetchResponse.bind(null, address), function (error, response) {
       if (error) return finish(error);
-      attempt(wasm.compileStreaming.bind(wasm, response), function (failure, compiled) {
+      attempt(function () {
+        return wasm.compileStreaming(response);
+      }, function (failure, compiled) {
         if (!failure) return finish(null, compiled);
         note('streaming failed (' + messageOf(failure) + '), so it was compiled from bytes');
         // A wrong MIME type is refused before the body is read.

@@ -3,6 +3,7 @@
 //! The product is the `reach` command; this library is its inside and promises no stable API.
 
 pub mod conform;
+pub mod emit;
 pub mod error;
 pub mod glue;
 pub mod script;

@@ -10,7 +10,7 @@
 function restrict(api, outside, explain) {
   if (!outside.length) return api;
   var refusals = Object.create(null);
-  var restricted = Object.create(Object.getPrototypeOf(api));
+  var restricted = {};
 
   outside.forEach(function (name) {
     var refuse = function () {
@@ -26,7 +26,7 @@ function restrict(api, outside, explain) {
       Object.defineProperty(owner, member, { get: refuse });
     }
   });
-  Object.getOwnPropertyNames(api).forEach(function (name) {
+  Object.keys(api).forEach(function (name) {
     if (!refusals['$' + name]) {
       Object.defineProperty(restricted, name, Object.getOwnPropertyDescriptor(api, name));
     }

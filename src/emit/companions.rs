@@ -1,5 +1,6 @@
 //! The small files that go with the loader.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -86,19 +87,23 @@ pub struct Workload<'a> {
     pub source: &'a str,
 }
 
-/// `check.html`.
-pub fn check_page(plan: &LoaderPlan, workloads: &[Workload]) -> Result<String> {
-    // Only strings and patterns can hold these after minifying, and both accept the escape.
-    let inline = |source| {
-        Ok::<_, crate::error::Error>(script::minify(source)?.replace("</", "<\\/").replace("<!--", "\\x3c!--"))
-    };
+/// `check.html`. `fixtures` are the workloads' files, by path.
+pub fn check_page(plan: &LoaderPlan, workloads: &[Workload], fixtures: &[(&str, &[u8])]) -> Result<String> {
     let workloads =
         workloads.iter().map(|workload| inline(workload.source).map_err(|error| error.in_file(workload.file)));
     let context = json!({
         "plan": plan,
         "loader_url": relative_url(&plan.file),
-        "check": inline(recipe!("check.js"))?,
+        "check": inline(recipe!("../conform/workloads.js", "check.js"))?,
+"fixtures": fixtures.iter().map(|(path, bytes)| (path, BASE64_STANDARD.encode(bytes))).collect::<Vec<_>>(),
         "workloads": workloads.collect::<Result<Vec<_>>>()?,
     });
     render(recipe!("check.html.j2"), context)
+}
+
+/// A script that cannot end its `<script>` element. After minifying, only a string or a pattern
+/// can hold these sequences, and both take the escapes.
+fn inline(source: &str) -> Result<String> {
+    let escaped = [("</s", "<\\/s"), ("</S", "<\\/S"), ("<!--", "<!\\x2d-")];
+    Ok(escaped.iter().fold(script::minify(source)?, |text, (raw, safe)| text.replace(raw, safe)))
 }

@@ -67,9 +67,9 @@ fn module_entry(plan: &LoaderPlan) -> Result<String> {
 fn declarations(plan: &LoaderPlan) -> Result<String> {
     let types = plan.glue.as_ref().and_then(|glue| glue.types.as_ref());
     // TypeScript finds `a.d.ts` from `a.js`, and `a.d.mts` from `a.mjs`.
-    let script = types.and_then(|types| types.rsplit_once(".d.")).map(|(stem, extension)| {
-        format!("./{stem}.{}", extension.replace("ts", "js"))
-    });
+    let script = types
+        .and_then(|types| types.rsplit_once(".d."))
+        .map(|(stem, extension)| format!("./{stem}.{}", extension.replace("ts", "js")));
     let mut context = context(plan)?;
     context["types"] = json!(types.map(|types| format!("./{types}")));
     context["types_module"] = json!(script);
@@ -89,13 +89,14 @@ pub struct Workload<'a> {
 
 /// `check.html`. `fixtures` are the workloads' files, by path.
 pub fn check_page(plan: &LoaderPlan, workloads: &[Workload], fixtures: &[(&str, &[u8])]) -> Result<String> {
-    let workloads =
-        workloads.iter().map(|workload| inline(workload.source).map_err(|error| error.in_file(workload.file)));
+    let workloads = workloads
+        .iter()
+        .map(|workload| inline(workload.source).map_err(|error| error.in_file(workload.file)));
     let context = json!({
         "plan": plan,
         "loader_url": relative_url(&plan.file),
         "check": inline(recipe!("../conform/workloads.js", "check.js"))?,
-"fixtures": fixtures.iter().map(|(path, bytes)| (path, BASE64_STANDARD.encode(bytes))).collect::<Vec<_>>(),
+    "fixtures": fixtures.iter().map(|(path, bytes)| (path, BASE64_STANDARD.encode(bytes))).collect::<Vec<_>>(),
         "workloads": workloads.collect::<Result<Vec<_>>>()?,
     });
     render(recipe!("check.html.j2"), context)

@@ -6,6 +6,7 @@ pub mod conform;
 pub mod emit;
 pub mod error;
 pub mod glue;
+pub mod js;
 pub mod script;
 
 pub mod lower;

@@ -1,0 +1,113 @@
+//! J: compiles a lowered module to ES5 that gives the same results and traps. See `docs/j.md`.
+//!
+//! Each function goes through `translate`, `liveness`, `guards`, `placement`, `registers` and `print`,
+//! in parallel with the others. `instance` joins them.
+
+mod code;
+mod context;
+mod data;
+mod dominance;
+mod guards;
+mod helper;
+mod instance;
+mod ir;
+mod ledger;
+mod liveness;
+mod names;
+mod options;
+mod placement;
+mod print;
+mod registers;
+mod runtime;
+mod structure;
+mod subset;
+mod translate;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use wasmparser::FunctionBody;
+
+use crate::error::{Error, Result};
+use crate::script;
+use crate::wasm::{Feature, Features, Module};
+use context::Context;
+pub use ledger::{Accesses, Ledger};
+pub use options::{Options, Unguarded};
+use print::Printed;
+
+/// What `compile` takes as it is. Anything else must be lowered first.
+pub const FEATURES: Features = Features::of(&[
+    Feature::MutableGlobals,
+    Feature::SignExt,
+    Feature::NontrappingFptoint,
+    Feature::BulkMemory,
+    Feature::Multivalue,
+    Feature::ReferenceTypes,
+    Feature::Multimemory,
+]);
+
+/// Every address in bounds is then a non-negative i32, which the guards rely on.
+const MAX_PAGES: u64 = 32_768;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Compiled {
+    /// An expression whose value stands in for `WebAssembly`: see `link` in `recipes/j/core.js`.
+    pub script: String,
+    /// Its functions are listed only if `Options::ledger` is set.
+    pub ledger: Ledger,
+}
+
+/// Compiles a valid module that uses only `FEATURES`.
+pub fn compile(wasm: &[u8], options: &Options) -> Result<Compiled> {
+    let module = Module::parse(wasm)?;
+    if let Some(memory) = module.memories.iter().find(|memory| memory.initial > MAX_PAGES) {
+        return Err(Error::input(format!(
+            "a memory starts at {} pages, and J holds at most {MAX_PAGES} (2 GiB)",
+            memory.initial
+        ))
+        .remedy("link with a smaller initial memory, or switch the J rung off"));
+    }
+    let context = Context::new(&module, module.custom("name").is_some() && options.names);
+    let first = module.imported_funcs();
+    let (functions, accesses): (Vec<Printed>, Vec<Accesses>) = (module.bodies.par_iter().enumerate())
+        .map(|(offset, body)| compile_function(&context, first + offset as u32, body, options))
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .unzip();
+
+    let frame = instance::frame(&context, &functions)?;
+    script::check_es5(&frame.runtime)?;
+    subset::check(&[&frame.before_functions, &frame.after_functions])?;
+    let mut pieces = vec![frame.before_functions.as_str()];
+    pieces.extend(functions.iter().map(|function| function.text.as_str()));
+    pieces.extend([frame.after_functions.as_str(), "(", &frame.runtime, ")"]);
+
+    let mut ledger = Ledger::default();
+    for (index, accesses) in (first..).zip(accesses) {
+        ledger.total += accesses;
+        if options.ledger {
+            ledger.functions.push(ledger::Entry {
+                index,
+                name: module.func_name(index).map(str::to_owned),
+                accesses,
+            });
+        }
+    }
+    Ok(Compiled { script: pieces.concat(), ledger })
+}
+
+fn compile_function<'a>(
+    context: &'a Context<'a>,
+    index: u32,
+    body: &FunctionBody<'a>,
+    options: &Options,
+) -> Result<(Printed, Accesses)> {
+    let function = translate::translate(context, index, body)?;
+    let needed = liveness::needed(&function);
+    let (function, accesses) = guards::place(context, function, &needed, options.mode(context.module, index));
+    let placement = placement::place(&function);
+    let registers = registers::allocate(&function, &placement);
+    let printed = print::print(context, index, &function, &placement, &registers);
+    subset::check(&[&printed.text]).map_err(|error| error.at(context.module.describe_func(index)))?;
+    Ok((printed, accesses))
+}

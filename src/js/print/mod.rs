@@ -1,0 +1,236 @@
+//! Prints one function as compact ES5.
+//!
+//! Besides its registers a function may use `$` for a value just loaded, `_` for its index, and `__`
+//! for the next case of the dispatch loop, whose label is `_`.
+
+mod access;
+mod control;
+mod expression;
+
+use rustc_hash::FxHashSet;
+
+use super::context::Context;
+use super::helper::Helper;
+use super::ir::{Callee, Function, Id, Op};
+use super::names::{self, Name, Names};
+use super::placement::{Place, Placement};
+use super::registers::Registers;
+use super::structure::{Scopes, Structure};
+pub use expression::write_float;
+use expression::{Precedence, Want};
+
+pub struct Printed {
+    pub text: String,
+    /// The names that it uses of those declared only on demand.
+    pub uses: FxHashSet<Name>,
+}
+
+struct Printer<'a> {
+    context: &'a Context<'a>,
+    function: &'a Function,
+    placement: &'a Placement,
+    registers: &'a Registers,
+    structure: &'a Structure,
+    out: String,
+    uses: FxHashSet<Name>,
+    uses_value_local: bool,
+    uses_index_local: bool,
+    scopes: Scopes,
+    /// By label, the name it has if it needs one.
+    label_names: Vec<u32>,
+    named_depth: u32,
+    /// The `case` values of each block that ends at one.
+    cases: Vec<Vec<control::Case>>,
+}
+
+pub fn print(
+    context: &Context,
+    index: u32,
+    function: &Function,
+    placement: &Placement,
+    registers: &Registers,
+) -> Printed {
+    let structure = Structure::of(function, placement);
+    let mut printer = Printer {
+        context,
+        function,
+        placement,
+        registers,
+        structure: &structure,
+        out: String::with_capacity(function.code.len() * 6),
+        uses: FxHashSet::default(),
+        uses_value_local: false,
+        uses_index_local: false,
+        scopes: Scopes::default(),
+        label_names: vec![0; function.labels as usize],
+        named_depth: 0,
+        cases: Vec::new(),
+    };
+    if structure.has_dispatch {
+        printer.text("_:for(;;)switch(__){case 0:");
+    }
+    let mut previous = Id::NONE;
+    for &id in &structure.statements {
+        printer.statement(id, previous);
+        previous = id;
+    }
+    if structure.has_dispatch {
+        printer.text("return}");
+    }
+    printer.close_brace();
+    let mut text = printer.heading(index);
+    text.push_str(&printer.out);
+    Printed { text, uses: printer.uses }
+}
+
+impl Printer<'_> {
+    fn heading(&self, index: u32) -> String {
+        let mut heading = String::with_capacity(self.out.len() + 3 * self.registers.count as usize + 32);
+        heading.push_str("function ");
+        self.context.write_name(self.context.names.function(index), &mut heading);
+        heading.push('(');
+        let params = self.function.params.len() as u32;
+        for register in 0..params {
+            heading.push_str(if register > 0 { "," } else { "" });
+            names::write_local(register, &mut heading);
+        }
+        heading.push_str("){");
+        let mut separator = "var ";
+        let special = [
+            (self.uses_value_local, "$"),
+            (self.uses_index_local, "_"),
+            (self.structure.has_dispatch, "__=0"),
+        ];
+        for (_, name) in special.into_iter().filter(|&(is_used, _)| is_used) {
+            heading.extend([std::mem::replace(&mut separator, ","), name]);
+        }
+        for register in params..self.registers.count {
+            heading.push_str(std::mem::replace(&mut separator, ","));
+            names::write_local(register, &mut heading);
+        }
+        heading.push_str(if separator == "," { ";" } else { "" });
+        heading
+    }
+
+    fn statement(&mut self, id: Id, previous: Id) {
+        let inst = &self.function[id];
+        let first = inst.operands[0];
+        match inst.op {
+            Op::Set(_) => self.assign(self.registers.of[id.index()], first, self.is_inline(first)),
+            _ if self.placement.places[id.index()] != Place::Statement => {
+                self.assign(self.registers.of[id.index()], id, true);
+            }
+            Op::SetGlobal(name) => {
+                self.name(name);
+                self.text("=");
+                self.operand(first, Want::Exact, Precedence::Assignment);
+                self.text(";");
+            }
+            Op::Probe(span) => self.check(span, first),
+            Op::Store(access) => self.store(access, first, inst.operands[1]),
+            Op::Call(..) => {
+                self.expression(id, Want::Exact, Precedence::Comma);
+                self.text(";");
+            }
+            Op::TrapIf(trap) => {
+                self.open_if(first, false);
+                self.helper(Helper::Trap);
+                self.text("(");
+                self.number(trap as i32);
+                self.text(");");
+            }
+            _ => {
+                self.scopes.enter(self.structure, self.function, id);
+                self.control(id, previous);
+                self.scopes.leave(self.structure, self.function, id);
+            }
+        }
+    }
+
+    /// Assigns `value`, computing it here or else copying it from its own register.
+    fn assign(&mut self, register: u32, value: Id, computes: bool) {
+        let inst = &self.function[value];
+        let source = match inst.op {
+            _ if !computes => Some(self.registers.of[value.index()]),
+            Op::Get(var) => Some(self.registers.of_var[var.index()]),
+            _ => None,
+        };
+        match (source, inst.op) {
+            (Some(source), _) if source == register => {}
+            (Some(source), _) => {
+                self.register(register);
+                self.text("=");
+                self.register(source);
+                self.text(";");
+            }
+            (None, Op::Load(access)) if access.is_tested() => {
+                self.assign_tested(register, access, inst.operands[0])
+            }
+            (None, Op::Guard(guard)) => self.assign_guard(register, guard, inst.operands[0]),
+            (None, _) => {
+                self.register(register);
+                self.text("=");
+                self.expression(value, Want::Exact, Precedence::Assignment);
+                self.text(";");
+            }
+        }
+    }
+
+    fn call(&mut self, callee: Callee, index: Id, arguments: &[Id]) {
+        match callee {
+            Callee::Function(name) => self.name(name),
+            Callee::Helper(helper) => self.helper(helper),
+            Callee::Indirect(array) => {
+                self.text("(");
+                self.name(array);
+                self.text("[");
+                self.operand(index, Want::Exact, Precedence::Comma);
+                self.text("]||");
+                self.helper(Helper::BadCall);
+                self.text(")");
+            }
+        }
+        let want = if callee == Callee::Helper(Helper::Imul) { Want::Bits } else { Want::Exact };
+        self.text("(");
+        for (place, &argument) in arguments.iter().enumerate() {
+            self.text(if place > 0 { "," } else { "" });
+            self.operand(argument, want, Precedence::Assignment);
+        }
+        self.text(")");
+    }
+
+    fn is_inline(&self, id: Id) -> bool {
+        self.placement.places[id.index()] == Place::Inline
+    }
+
+    #[inline]
+    fn text(&mut self, text: &str) {
+        self.out.push_str(text);
+    }
+
+    fn number(&mut self, number: impl itoa::Integer) {
+        self.out.push_str(itoa::Buffer::new().format(number));
+    }
+
+    fn register(&mut self, register: u32) {
+        names::write_local(register, &mut self.out);
+    }
+
+    fn name(&mut self, name: Name) {
+        if name.is_optional(&self.context.names) {
+            self.uses.insert(name);
+        }
+        self.context.write_name(name, &mut self.out);
+    }
+
+    fn helper(&mut self, helper: Helper) {
+        self.name(Names::helper(helper));
+    }
+
+    fn close_brace(&mut self) {
+        if self.out.ends_with(';') {
+            self.out.pop();
+        }
+        self.out.push('}');
+    }
+}

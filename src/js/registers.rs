@@ -1,0 +1,108 @@
+//! Gives variables and temporaries the fewest JS locals, by a linear scan.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::ir::{Function, Op};
+use super::placement::{Place, Placement};
+
+pub const NO_REGISTER: u32 = u32::MAX;
+
+pub struct Registers {
+    /// By instruction, the local that holds its value, or that a `Set` assigns.
+    pub of: Vec<u32>,
+    pub of_var: Vec<u32>,
+    /// The parameters are the first of these.
+    pub count: u32,
+}
+
+/// The positions between which each variable must keep its local.
+fn lifetimes(function: &Function, placement: &Placement) -> Vec<(u32, u32)> {
+    let mut lifetimes = vec![(u32::MAX, 0); function.vars as usize];
+    let mut outermost: Option<(super::ir::Label, u32)> = None;
+    let mut touched_in_loop = Vec::new();
+    for (position, inst) in (0..).zip(&function.code) {
+        let var = match (inst.op, placement.places[position as usize]) {
+            (_, Place::Assigns(var) | Place::Reads(var)) | (Op::Set(var), Place::Statement) => Some(var),
+            _ => None,
+        };
+        let copied =
+            if let (Op::Get(source), true) = (inst.op, placement.places[position as usize].is_statement()) {
+                Some((source, position))
+            } else {
+                None
+            };
+        let last_use = placement.last_use[position as usize].max(position);
+        for (var, until) in var.map(|var| (var, last_use)).into_iter().chain(copied) {
+            let (start, end) = &mut lifetimes[var.index()];
+            (*start, *end) =
+                ((*start).min(outermost.map_or(position, |(_, start)| start)), (*end).max(until));
+            touched_in_loop.extend(outermost.map(|_| var));
+        }
+        match (inst.op, outermost) {
+            (Op::Loop(label), None) => outermost = Some((label, position)),
+            // A variable may carry its value round a loop.
+            (Op::End(label), Some((open, _))) if label == open => {
+                outermost = None;
+                for var in touched_in_loop.drain(..) {
+                    lifetimes[var.index()].1 = lifetimes[var.index()].1.max(position);
+                }
+            }
+            _ => {}
+        }
+    }
+    lifetimes
+}
+
+#[derive(Default)]
+struct Pool {
+    count: u32,
+    free: BinaryHeap<Reverse<u32>>,
+    /// Each local in use, after the position of its last use.
+    busy: BinaryHeap<Reverse<(u32, u32)>>,
+}
+
+impl Pool {
+    /// A local that nothing needs at or after `from`, reserved until `until`.
+    fn take(&mut self, from: u32, until: u32) -> u32 {
+        while let Some(&Reverse((end, register))) = self.busy.peek()
+            && end < from
+        {
+            self.busy.pop();
+            self.free.push(Reverse(register));
+        }
+        let register = self.free.pop().map_or(self.count, |Reverse(register)| register);
+        self.count = self.count.max(register + 1);
+        self.busy.push(Reverse((until, register)));
+        register
+    }
+}
+
+pub fn allocate(function: &Function, placement: &Placement) -> Registers {
+    let lifetimes = lifetimes(function, placement);
+    let mut pool = Pool::default();
+    let mut of_var = vec![NO_REGISTER; function.vars as usize];
+    for param in &function.params {
+        of_var[param.index()] = pool.take(0, lifetimes[param.index()].1);
+    }
+    let mut by_start: Vec<usize> = (0..lifetimes.len())
+        .filter(|&var| of_var[var] == NO_REGISTER && lifetimes[var].0 != u32::MAX)
+        .collect();
+    by_start.sort_by_key(|&var| lifetimes[var].0);
+    let mut starting = by_start.into_iter().peekable();
+
+    let mut of = vec![NO_REGISTER; function.code.len()];
+    for (index, inst) in function.code.iter().enumerate() {
+        // A statement reads its operands before it assigns, except for a guard.
+        let from = index as u32 + u32::from(!matches!(inst.op, Op::Guard(_)));
+        while let Some(var) = starting.next_if(|&var| lifetimes[var].0 as usize == index) {
+            of_var[var] = pool.take(from, lifetimes[var].1);
+        }
+        of[index] = match (inst.op, placement.places[index]) {
+            (_, Place::Temporary) => pool.take(from, placement.last_use[index]),
+            (_, Place::Assigns(var) | Place::Reads(var)) | (Op::Set(var), _) => of_var[var.index()],
+            _ => NO_REGISTER,
+        };
+    }
+    Registers { of, count: pool.count, of_var }
+}

@@ -34,6 +34,9 @@ pub struct Problem {
 }
 
 impl Error {
+    /// More would go unread, and each may hold a copy of its file.
+    pub const MOST_JOINED: usize = 100;
+
     pub fn input(cause: impl Into<String>) -> Self {
         Self::new(Kind::BadInput, cause.into())
     }
@@ -83,7 +86,7 @@ impl Error {
 
     /// Fails with all of `errors` at once, if there are any. A repeated problem is kept once.
     pub fn all(errors: impl IntoIterator<Item = Error>) -> Result<()> {
-        let joined = errors.into_iter().reduce(|mut joined, next| {
+        let joined = errors.into_iter().take(Self::MOST_JOINED).reduce(|mut joined, next| {
             joined.kind = joined.kind.max(next.kind);
             for problem in next.problems {
                 if !joined.problems.contains(&problem) {
@@ -93,6 +96,13 @@ impl Error {
             joined
         });
         joined.map_or(Ok(()), Err)
+    }
+
+    /// Every value, or else every error.
+    pub fn collect<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+        let mut values = Vec::new();
+        Self::all(results.into_iter().filter_map(|result| result.map(|value| values.push(value)).err()))?;
+        Ok(values)
     }
 }
 

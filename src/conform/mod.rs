@@ -19,7 +19,7 @@ use tempfile::TempDir;
 use crate::error::{Error, Result};
 pub use matrix::run;
 pub use scripts::Original;
-pub use sources::Sources;
+pub use sources::{Sources, read_tree};
 pub use tool::Tool;
 
 /// `[test]`. Paths are relative to the manifest.

@@ -1,0 +1,117 @@
+//! Compressed sizes, and the `.gz` and `.br` files.
+
+use std::io::{self, Write};
+
+use crate::error::{Error, Result};
+use crate::graph::{Artifact, Graph, Node, NodeId, Output};
+use crate::manifest;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Codec {
+    Gzip(u32),
+    Brotli(u32),
+}
+
+impl Codec {
+    pub fn compress(self, mut bytes: &[u8], mut sink: impl Write) -> io::Result<()> {
+        match self {
+            Self::Gzip(level) => {
+                let mut encoder = flate2::write::GzEncoder::new(sink, flate2::Compression::new(level));
+                encoder.write_all(bytes)?;
+                encoder.try_finish()
+            }
+            Self::Brotli(level) => {
+                // The usual window is 2^22. One that still spans a small file finds the same matches, and
+                // is much quicker to set up.
+                let window = (bytes.len() + 16).next_power_of_two().ilog2().clamp(17, 22);
+                let params = brotli::enc::BrotliEncoderParams {
+                    quality: level as i32,
+                    lgwin: window as i32,
+                    size_hint: bytes.len(),
+                    ..Default::default()
+                };
+                brotli::BrotliCompress(&mut bytes, &mut sink, &params).map(drop)
+            }
+        }
+    }
+
+    pub fn size(self, bytes: &[u8]) -> u64 {
+        let mut counter = Counter(0);
+        self.compress(bytes, &mut counter).expect("counting cannot fail");
+        counter.0
+    }
+
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Gzip(_) => "gz",
+            Self::Brotli(_) => "br",
+        }
+    }
+
+    /// Roughly, in nanoseconds.
+    fn cost_per_byte(self) -> u64 {
+        match self {
+            Self::Brotli(10..) => 2000,
+            Self::Gzip(7..) | Self::Brotli(7..) => 120,
+            Self::Gzip(_) => 45,
+            Self::Brotli(_) => 40,
+        }
+    }
+
+    fn run(self, input: &Artifact, keep: bool) -> Result<Output> {
+        if input.is_absent() {
+            return Ok(Output::absent());
+        }
+        if !keep {
+            return Ok(Output::data(&self.size(&input.bytes()?)));
+        }
+        let mut packed = Vec::new();
+        self.compress(&input.bytes()?, &mut packed)
+            .map_err(|error| Error::bug(format!("{self:?}: {error}")))?;
+        let size = packed.len();
+        Ok(Output::bytes(packed).with_facts(&size))
+    }
+}
+
+struct Counter(u64);
+
+impl Write for Counter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A file, and the nodes whose facts are its compressed sizes.
+pub struct Measured {
+    pub file: String,
+    pub node: NodeId,
+    pub packed: [NodeId; 2],
+}
+
+/// Measures every file that the graph writes so far. `size` guesses a file's length from its node.
+pub fn add(graph: &mut Graph<'_>, output: &manifest::Output, size: impl Fn(NodeId) -> u64) -> Vec<Measured> {
+    let files: Vec<(NodeId, String)> =
+        graph.nodes().filter_map(|(id, node)| Some((id, node.file.clone()?))).collect();
+    let keep = output.precompress;
+    let measure = |(node, file): (NodeId, String)| {
+        let packed = [Codec::Gzip(output.gzip_level()), Codec::Brotli(output.brotli_level())].map(|codec| {
+            let name = format!("{}.{}", graph[node].name, codec.extension());
+            let declaration = format!("{codec:?}, keep: {keep}");
+            let packed = Node::new(name, declaration, [node], move |inputs| codec.run(&inputs[node], keep))
+                .reading_only_bytes()
+                .costs(size(node) * codec.cost_per_byte());
+            graph.add(if keep {
+                packed.writes(format!("{file}.{}", codec.extension()))
+            } else {
+                packed.measurement()
+            })
+        });
+        Measured { file, node, packed }
+    };
+    files.into_iter().map(measure).collect()
+}

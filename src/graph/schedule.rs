@@ -1,0 +1,333 @@
+//! Runs a graph on rayon's pool, the longest remaining path first.
+//!
+//! The calling thread does the bookkeeping and hands a node to the pool only when all it needs is there, so no
+//! worker ever waits for a dependency. At most one node per thread is out at a time, which keeps the choice of
+//! the next one here; a worker with no node of its own helps inside the others.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use super::key::Key;
+use super::{Artifact, Cache, Digest, Function, Graph, Inputs, Node, NodeId, Work};
+use crate::error::{Error, Result};
+
+pub struct Scheduler<'a> {
+    pub cache: Option<Arc<Cache>>,
+    /// If set, every node runs, for this reason, and the cache is only written.
+    pub distrust: Option<&'a str>,
+    pub progress: &'a dyn Fn(Progress<'_>),
+}
+
+pub struct Progress<'a> {
+    pub done: usize,
+    pub total: usize,
+    pub running: &'a [&'a str],
+    /// The node that has just been handed out, if that is the news.
+    pub started: Option<&'a Node<'a>>,
+}
+
+#[derive(Debug, Clone)]
+pub enum How {
+    Source,
+    Cached,
+    /// Another node with the same key ran.
+    SameAs(String),
+    Ran {
+        why: String,
+        start: Duration,
+        took: Duration,
+    },
+}
+
+#[derive(Clone)]
+pub struct Finished {
+    /// Still has its bytes if the node writes a file.
+    pub artifact: Artifact,
+    pub how: How,
+}
+
+/// The results of the nodes that were wanted, and of all that they need.
+pub struct Run(Vec<Option<Finished>>);
+
+impl Run {
+    pub fn get(&self, id: NodeId) -> Option<&Finished> {
+        self.0[id.0].as_ref()
+    }
+
+    pub fn took(&self, id: NodeId) -> Duration {
+        match self.get(id).map(|finished| &finished.how) {
+            Some(How::Ran { took, .. }) => *took,
+            _ => Duration::ZERO,
+        }
+    }
+
+    /// The chain of nodes whose running times add up to the most.
+    pub fn critical_path(&self, graph: &Graph<'_>) -> Vec<NodeId> {
+        let mut ends: Vec<Duration> = Vec::new();
+        let slowest =
+            |ids: &mut dyn Iterator<Item = NodeId>, ends: &[Duration]| ids.max_by_key(|id| ends[id.0]);
+        for (id, node) in graph.nodes() {
+            let start =
+                slowest(&mut node.prerequisites(), &ends).map_or(Duration::ZERO, |before| ends[before.0]);
+            ends.push(start + self.took(id));
+        }
+        let last = slowest(&mut graph.nodes().map(|(id, _)| id), &ends);
+        let backwards = std::iter::successors(last, |id| slowest(&mut graph[*id].prerequisites(), &ends));
+        let mut path: Vec<NodeId> = backwards.filter(|id| !self.took(*id).is_zero()).collect();
+        path.reverse();
+        path
+    }
+}
+
+#[derive(Default)]
+struct Slot {
+    wanted: bool,
+    /// Its cost plus that of the longest path after it.
+    priority: u64,
+    /// Prerequisites that have not finished.
+    unmet: usize,
+    dependents: Vec<NodeId>,
+    /// Dependents that have not finished, and may still want its bytes.
+    readers: usize,
+    key: Option<Key>,
+    why: String,
+    /// Nodes with the same key, which take this one's result.
+    twins: Vec<NodeId>,
+    /// Nodes that wait for this one to run again and leave its state.
+    stalled: Vec<NodeId>,
+    finished: Option<Finished>,
+}
+
+struct State<'g, 'a> {
+    graph: &'g Graph<'a>,
+    scheduler: &'g Scheduler<'g>,
+    slots: Vec<Slot>,
+    /// Nodes whose prerequisites have finished, not yet looked up.
+    unblocked: Vec<NodeId>,
+    runnable: BinaryHeap<(u64, Reverse<NodeId>)>,
+    first_with_key: HashMap<Digest, NodeId>,
+    last_keys: BTreeMap<String, Key>,
+    errors: BTreeMap<NodeId, Error>,
+}
+
+impl Scheduler<'_> {
+    /// Builds `wanted`. After a failure, nodes that do not depend on it still run, so that all errors come
+    /// together. Must not be called from one of rayon's own threads.
+    pub fn run(&self, graph: &Graph<'_>, wanted: &[NodeId]) -> Result<Run> {
+        let mut state = State::new(graph, self, wanted);
+        let total = state.slots.iter().filter(|slot| slot.wanted).count();
+        let (epoch, (sender, receiver)) = (Instant::now(), mpsc::channel());
+        rayon::in_place_scope(|scope| {
+            let mut running: Vec<&str> = Vec::new();
+            loop {
+                while let Some(id) = state.unblocked.pop() {
+                    state.look_up(id);
+                }
+                let done = state.slots.iter().filter(|slot| slot.finished.is_some()).count();
+                while running.len() < rayon::current_num_threads()
+                    && let Some((id, function)) = state.next()
+                {
+                    running.push(&graph[id].name);
+                    let (inputs, sender) = (state.inputs(id), sender.clone());
+                    let store = self.cache.clone().zip(state.slots[id.0].key.as_ref().map(Key::digest));
+                    scope.spawn(move |_| {
+                        let start = epoch.elapsed();
+                        let result = execute(&graph[id].name, function, inputs, store);
+                        _ = sender.send((id, result, start, epoch.elapsed() - start));
+                    });
+                    (self.progress)(Progress { done, total, running: &running, started: Some(&graph[id]) });
+                }
+                if running.is_empty() {
+                    break;
+                }
+                (self.progress)(Progress { done, total, running: &running, started: None });
+                let (id, result, start, took) = receiver.recv().expect("this thread holds a sender");
+                running.retain(|name| *name != graph[id].name);
+                match result {
+                    Ok(artifact) => {
+                        let why = std::mem::take(&mut state.slots[id.0].why);
+                        state.finish(id, artifact, How::Ran { why, start, took });
+                    }
+                    Err(error) => _ = state.errors.insert(id, error),
+                }
+            }
+        });
+        state.conclude()
+    }
+}
+
+fn execute(
+    name: &str,
+    function: &Function<'_>,
+    inputs: Inputs,
+    store: Option<(Arc<Cache>, Digest)>,
+) -> Result<Artifact> {
+    let output = catch_unwind(AssertUnwindSafe(|| function(&inputs)))
+        .unwrap_or_else(|_| Err(Error::bug(format!("the node `{name}` panicked"))))?;
+    let bytes = Arc::new(output.bytes);
+    let artifact = Artifact::new(bytes.clone(), &output.facts);
+    if let Some((cache, key)) = store {
+        cache.put(key, &artifact, &bytes);
+    }
+    Ok(artifact)
+}
+
+impl<'g, 'a> State<'g, 'a> {
+    fn new(graph: &'g Graph<'a>, scheduler: &'g Scheduler<'g>, wanted: &[NodeId]) -> Self {
+        let mut slots: Vec<Slot> = graph.nodes().map(|_| Slot::default()).collect();
+        for id in wanted {
+            slots[id.0].wanted = true;
+        }
+        for (id, node) in graph.nodes().rev() {
+            if slots[id.0].wanted {
+                node.inputs.iter().for_each(|input| slots[input.0].wanted = true);
+            }
+        }
+        let mut unblocked = Vec::new();
+        for (id, node) in graph.nodes().rev() {
+            if !slots[id.0].wanted {
+                continue;
+            }
+            let before: Vec<NodeId> = node.prerequisites().filter(|before| slots[before.0].wanted).collect();
+            let slot = &mut slots[id.0];
+            slot.priority += node.cost;
+            slot.unmet = before.len();
+            if slot.unmet == 0 {
+                unblocked.push(id);
+            }
+            let priority = slot.priority;
+            for before in before {
+                let before = &mut slots[before.0];
+                before.priority = before.priority.max(priority);
+                before.dependents.push(id);
+            }
+            node.inputs.iter().for_each(|input| slots[input.0].readers += 1);
+        }
+        let last_keys = scheduler.cache.as_ref().map(|cache| cache.last_keys()).unwrap_or_default();
+        let (runnable, first_with_key, errors) = Default::default();
+        Self { graph, scheduler, slots, unblocked, runnable, first_with_key, last_keys, errors }
+    }
+
+    fn inputs(&self, id: NodeId) -> Inputs {
+        let artifact = |input: &NodeId| {
+            let finished = self.slots[input.0].finished.as_ref().expect("inputs finish first");
+            (*input, finished.artifact.clone())
+        };
+        Inputs(self.graph[id].inputs.iter().map(artifact).collect())
+    }
+
+    /// Finishes a node at once if its result is known, and otherwise arranges for it to be computed.
+    fn look_up(&mut self, id: NodeId) {
+        let node = &self.graph[id];
+        if let Work::Source(artifact) = &node.work {
+            return self.finish(id, artifact.clone(), How::Source);
+        }
+        let key = Key::of(self.graph, node, &self.inputs(id));
+        let digest = key.digest();
+        let why = self
+            .scheduler
+            .distrust
+            .map_or_else(|| key.explain(self.last_keys.get(&node.name)), str::to_owned);
+        self.slots[id.0].key = Some(key);
+        if let Some(&first) = self.first_with_key.get(&digest) {
+            match &self.slots[first.0].finished {
+                None => return self.slots[first.0].twins.push(id),
+                Some(finished) if self.keeps_bytes(first) => {
+                    return self.finish(
+                        id,
+                        finished.artifact.clone(),
+                        How::SameAs(self.graph[first].name.clone()),
+                    );
+                }
+                Some(_) => {}
+            }
+        }
+        let trusted = self.scheduler.cache.as_ref().filter(|_| self.scheduler.distrust.is_none());
+        if let Some(artifact) = trusted.and_then(|cache| cache.get(digest)) {
+            return self.finish(id, artifact, How::Cached);
+        }
+        self.first_with_key.insert(digest, id);
+        self.slots[id.0].why = why;
+        self.enqueue(id);
+    }
+
+    fn enqueue(&mut self, id: NodeId) {
+        let lacks_state = |input: &&NodeId| {
+            let how = self.slots[input.0].finished.as_ref().map(|finished| &finished.how);
+            self.graph[**input].leaves_state && matches!(how, Some(How::Cached))
+        };
+        let Some(&input) = self.graph[id].inputs.iter().find(lacks_state) else {
+            return self.runnable.push((self.slots[id.0].priority, Reverse(id)));
+        };
+        let slot = &mut self.slots[input.0];
+        slot.stalled.push(id);
+        if slot.stalled.len() == 1 {
+            slot.why = format!("{} needs it", self.graph[id].name);
+            self.enqueue(input);
+        }
+    }
+
+    fn next(&mut self) -> Option<(NodeId, &'g Function<'a>)> {
+        loop {
+            let (_, Reverse(id)) = self.runnable.pop()?;
+            let node = &self.graph[id];
+            if let Work::Function(function) = &node.work
+                && (self.errors.is_empty() || !node.is_measurement)
+            {
+                return Some((id, function));
+            }
+        }
+    }
+
+    fn finish(&mut self, id: NodeId, artifact: Artifact, how: How) {
+        let ran_again =
+            self.slots[id.0].finished.replace(Finished { artifact: artifact.clone(), how }).is_some();
+        if ran_again {
+            return std::mem::take(&mut self.slots[id.0].stalled)
+                .into_iter()
+                .for_each(|next| self.enqueue(next));
+        }
+        for twin in std::mem::take(&mut self.slots[id.0].twins) {
+            self.finish(twin, artifact.clone(), How::SameAs(self.graph[id].name.clone()));
+        }
+        for next in std::mem::take(&mut self.slots[id.0].dependents) {
+            self.slots[next.0].unmet -= 1;
+            if self.slots[next.0].unmet == 0 {
+                self.unblocked.push(next);
+            }
+        }
+        for &before in &self.graph[id].inputs {
+            self.slots[before.0].readers -= 1;
+            if !self.keeps_bytes(before)
+                && let Some(finished) = &mut self.slots[before.0].finished
+            {
+                finished.artifact = finished.artifact.without_bytes();
+            }
+        }
+    }
+
+    /// Large intermediate results are let go after their last reader.
+    fn keeps_bytes(&self, id: NodeId) -> bool {
+        const SMALL: u64 = 1 << 16;
+        let (node, slot) = (&self.graph[id], &self.slots[id.0]);
+        let is_small = slot.finished.as_ref().is_some_and(|finished| finished.artifact.size < SMALL);
+        is_small || slot.readers > 0 || node.file.is_some() || node.is_source()
+    }
+
+    fn conclude(mut self) -> Result<Run> {
+        let mut changed = false;
+        for ((_, node), slot) in self.graph.nodes().zip(&self.slots) {
+            if let (Some(key), Some(_)) = (&slot.key, &slot.finished) {
+                changed |= self.last_keys.insert(node.name.clone(), key.clone()).as_ref() != Some(key);
+            }
+        }
+        if let Some(cache) = self.scheduler.cache.as_ref().filter(|_| changed) {
+            cache.remember_keys(&self.last_keys);
+        }
+        Error::all(self.errors.into_values())?;
+        Ok(Run(self.slots.into_iter().map(|slot| slot.finished).collect()))
+    }
+}

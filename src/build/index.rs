@@ -92,6 +92,8 @@ pub struct Build {
 pub struct Profile {
     /// The names that a page can use.
     pub exports: Vec<String>,
+    /// It leaves some of the package's names out.
+    pub reduced: bool,
     pub early: bool,
 }
 

@@ -82,7 +82,10 @@ fn skeleton(context: &Context<'_>, derived: &Derived<'_>) -> Index {
         rungs: [shipped].into_iter().chain(rungs).collect(),
         profiles: profiles
             .map(|profile| {
-                (profile.name.clone(), index::Profile { exports: Vec::new(), early: profile.early })
+                (
+                    profile.name.clone(),
+                    index::Profile { exports: Vec::new(), reduced: false, early: profile.early },
+                )
             })
             .collect(),
         patches: BTreeMap::new(),
@@ -119,7 +122,7 @@ fn describe(
             Some(Selection { kept, outside }) => (kept.api.into_iter().collect(), outside),
             None => (context.api(built.as_ref()), Vec::new()),
         };
-        index.profiles.insert(name.clone(), index::Profile { exports, early });
+        index.profiles.insert(name.clone(), index::Profile { exports, reduced: !outside.is_empty(), early });
         profiles.push(emit::Profile { name, early, outside });
     }
 

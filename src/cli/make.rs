@@ -58,6 +58,10 @@ impl BuildArgs {
         Ok((manifest, outcome))
     }
 
+    pub(super) fn out(&self, manifest: &Manifest) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| manifest.dir.join("dist"))
+    }
+
     fn policy(&self) -> Policy {
         if self.locked { Policy::Locked } else { Policy::Enforce }
     }
@@ -71,7 +75,7 @@ impl BuildArgs {
     ) -> Result<Outcome> {
         let start = Instant::now();
         let options = build::Options {
-            out: self.out.clone().unwrap_or_else(|| manifest.dir.join("dist")),
+            out: self.out(manifest),
             cache: (!self.no_cache).then(|| self.cache.dir(&self.manifest)),
             policy,
             nodes,

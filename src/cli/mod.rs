@@ -6,6 +6,7 @@ mod inspect;
 mod make;
 mod record;
 mod summary;
+mod test;
 mod ui;
 mod watch;
 mod why;
@@ -52,6 +53,8 @@ enum Command {
     Make(make::Args),
     /// Build, and write every node's hash into the manifest's [record]
     Record(record::RecordArgs),
+    /// Build, and run the workloads on every rung, profile and pinned engine
+    Test(test::Args),
     /// Check a deployed folder against the record
     Verify(record::VerifyArgs),
     /// Show a module's features, the oldest engines that run it, and its sizes
@@ -132,6 +135,7 @@ fn dispatch(command: Command, ui: &Ui) -> Result<()> {
         Command::Init(args) => init::run(args, ui),
         Command::Make(args) => make::run(args, ui),
         Command::Record(args) => record::record(args, ui),
+        Command::Test(args) => test::run(args, ui),
         Command::Verify(args) => record::verify(args, ui),
         Command::Inspect(args) => inspect::run(args, ui),
         Command::Graph(args) => graph::run(args, ui),

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::Session;
-use super::choice::{Profile, Rung};
 use super::process::{self, Finished, Outcome, Transcript};
 use super::report::{Case, Mode, Run, Status};
 use super::sources::write_new;
 use super::tool::{Shell, Tool};
+use crate::build::index::Rung;
 use crate::error::{Error, Result};
 
 const RUNNER: &str = concat!(
@@ -37,7 +37,7 @@ pub struct Job<'a> {
     pub rung: &'a Rung,
     /// The loader may also choose a higher one.
     pub or_higher: bool,
-    pub profile: &'a Profile,
+    pub profile: &'a str,
     /// The workloads to run; `None` is all.
     pub only: Option<&'a [String]>,
 }
@@ -65,7 +65,7 @@ impl Job<'_> {
 
     /// The `job` of `recipes/conform/runner.js`, as an ES5 expression.
     fn describe(&self, session: &Session) -> Result<String> {
-        let (served, sources) = (session.served, session.sources);
+        let (index, sources, dist) = (session.index, session.sources, session.options.dist);
         let staged = |name: &String| sources.staged(session.scratch.path(), name);
         let workloads: Vec<_> = sources.workloads.iter().map(staged).collect();
         let fixtures: BTreeMap<_, _> = sources.fixtures.iter().map(|name| (name, staged(name))).collect();
@@ -73,10 +73,10 @@ impl Job<'_> {
         let is_forced = self.mode != Mode::Chosen;
         let mut job = json!({
             "shell": self.engine.shell(),
-            "dist": text(&served.folder),
-            "loader": served.loader,
-            "global": served.global,
-            "profile": self.profile.name,
+            "dist": text(dist),
+            "loader": index.loader.file,
+            "global": index.loader.global,
+            "profile": self.profile,
             "force": is_forced.then_some(&self.rung.name),
             "withoutWasm": is_forced && self.rung.is_javascript(),
             "stripped": self.mode == Mode::Stripped,
@@ -85,11 +85,11 @@ impl Job<'_> {
             "only": self.only,
         });
         if self.engine.shell() == Shell::Duktape {
-            let scripts = served.rungs.iter().filter(|rung| rung.is_javascript());
-            let scripts =
-                scripts.filter_map(|rung| Some(&rung.build(self.profile)?.file)).chain([&served.loader]);
-            let paths =
-                scripts.map(|file| served.folder.join(file)).chain(workloads).chain(fixtures.into_values());
+            let scripts = index.rungs.iter().filter(|rung| rung.is_javascript());
+            let scripts = scripts
+                .filter_map(|rung| Some(&rung.build_for(self.profile)?.file))
+                .chain([&index.loader.file]);
+            let paths = scripts.map(|file| dist.join(file)).chain(workloads).chain(fixtures.into_values());
             let files = paths.map(|path| {
                 let bytes = fs::read(&path).map_err(|error| Error::io("read", &path, error))?;
                 Ok((text(&path), Value::String(bytes.into_iter().map(char::from).collect())))
@@ -112,7 +112,8 @@ impl Job<'_> {
         let mut cases = vec![match &transcript.loaded {
             None => Case::judged("load", 0, Some(stopped())),
             Some(loaded) => {
-                let is_higher = session.served.rank(&loaded.rung) < session.served.rank(&self.rung.name);
+                let mut higher = session.index.rungs.iter().take_while(|rung| rung.name != self.rung.name);
+                let is_higher = higher.any(|rung| rung.name == loaded.rung);
                 let is_right = loaded.rung == self.rung.name || (self.or_higher && is_higher);
                 let fault = || {
                     format!("the loader chose {}, not {} ({})", loaded.rung, self.rung.name, loaded.reason)
@@ -133,7 +134,7 @@ impl Job<'_> {
             engine: self.engine.name.clone(),
             mode: self.mode,
             rung: loaded.map_or(&self.rung.name, |loaded| &loaded.rung).clone(),
-            profile: self.profile.name.clone(),
+            profile: self.profile.to_owned(),
             reason: loaded.map(|loaded| loaded.reason.clone()).unwrap_or_default(),
             ms: transcript.elapsed.as_millis() as u64,
             cases,

@@ -1,24 +1,25 @@
 //! Decides every run of `reach test`, and takes them in parallel: the references, then all the rest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::choice::{Profile, Rung, Served};
+use super::choice::Abilities;
 use super::job::{Engine, Job, against_expect, against_reference};
 use super::process::{Outcome, Transcript, Workload};
 use super::report::{Case, Mode, Report, Run, Status, Unavailable};
 use super::store::Store;
 use super::tool::Shell;
 use super::{Options, Session, Sources, scripts, temporary_folder};
+use crate::build::index::Index;
 use crate::error::{Error, Result};
+use crate::manifest::{FULL, suggest};
 
-pub fn run(served: &Served, sources: &Sources, options: &Options) -> Result<Report> {
-    let session = Session { served, sources, options, scratch: temporary_folder()? };
-    Error::all(options.tools.iter().filter_map(|(name, tool)| served.abilities(name, tool).err()))?;
+pub fn run(index: &Index, sources: &Sources, options: &Options) -> Result<Report> {
+    let session = Session { index, sources, options, scratch: temporary_folder()? };
     sources.stage(session.scratch.path())?;
     let (mut engines, unavailable) = session.fetch_engines()?;
-    let rungs = session.built_rungs().map(|rung| rung.name.clone()).collect();
+    let rungs = index.rungs.iter().map(|rung| rung.name.clone()).collect();
     let mut report = Report { rungs, runs: Vec::new(), unavailable, skipped: sources.absent.clone() };
     if let Some(reference) = engines.remove(&options.reference.0) {
         let others: Vec<_> = engines.into_values().collect();
@@ -58,18 +59,14 @@ impl<'a> Session<'a> {
         Ok((engines, unavailable))
     }
 
-    fn built_rungs(&self) -> impl Iterator<Item = &'a Rung> {
-        self.served.rungs.iter().filter(|rung| !rung.builds.is_empty())
-    }
-
-    fn widest_profile(&self) -> &'a Profile {
+    fn widest_profile(&self) -> &'a str {
         let widest =
-            self.served.profiles.iter().max_by_key(|profile| (profile.exports.len(), profile.name == "full"));
-        widest.expect("a manifest has a profile")
+            self.index.profiles.iter().max_by_key(|(name, profile)| (profile.exports.len(), *name == FULL));
+        widest.map_or(FULL, |(name, _)| name)
     }
 
     fn run_workloads(&self, reference: &Engine, others: &[Engine], report: &mut Report) -> Result<()> {
-        let (shipped, profile) = (&self.served.rungs[0], self.widest_profile());
+        let (shipped, profile) = (&self.index.rungs[0], self.widest_profile());
         let job = Job {
             engine: reference,
             mode: Mode::Reference,
@@ -85,8 +82,7 @@ impl<'a> Session<'a> {
         }
 
         // Workloads share an instance, so a result may depend on those before it. Each list has its own reference.
-        let profiles =
-            self.served.profiles.iter().filter(|profile| is_listed(self.options.profiles, &profile.name));
+        let profiles = self.index.profiles.keys().filter(|name| is_listed(self.options.profiles, name));
         let lists = profiles.map(|profile| Ok((profile, self.workloads_in(profile, &whole)?)));
         let lists = lists.collect::<Result<Vec<_>>>()?;
         let is_whole = |names: &[String]| names.len() == runnable(&whole).count();
@@ -105,7 +101,7 @@ impl<'a> Session<'a> {
             for ((profile, names), own) in lists.iter().zip(&references) {
                 let transcript = own.as_ref().map_or(&whole, |(_, transcript)| transcript);
                 let base = Job { engine, profile, only: Some(names), ..job };
-                let planned = self.plan(base, engine.name == reference.name, &mut report.runs)?;
+                let planned = self.plan(base, engine.name == reference.name, &mut report.runs);
                 jobs.extend(planned.into_iter().map(|job| (job, transcript)));
             }
         }
@@ -136,28 +132,27 @@ impl<'a> Session<'a> {
     }
 
     /// Those whose `profile` and `needs` lie inside `profile`. One that gives neither needs everything.
-    fn workloads_in(&self, profile: &Profile, reference: &Transcript) -> Result<Vec<String>> {
+    fn workloads_in(&self, profile: &str, reference: &Transcript) -> Result<Vec<String>> {
+        let profiles = &self.index.profiles;
+        let exports: BTreeSet<_> = profiles[profile].exports.iter().collect();
+        let has = |names: &[String]| names.iter().all(|name| exports.contains(name));
         let mut names = Vec::new();
         for workload in runnable(reference) {
             let is_inside = match workload.profile.as_deref() {
                 None => !workload.needs.is_empty(),
-                Some("full") => false,
-                Some(name) => {
-                    let own = self.served.profiles.iter().find(|profile| profile.name == name).ok_or_else(
-                        || {
-                            Error::input(format!(
-                                "the workload `{}` names the profile `{name}`",
-                                workload.name
-                            ))
-                            .remedy("declare that profile in the manifest, or correct the name")
-                        },
-                    )?;
-                    own.exports.is_subset(&profile.exports)
-                }
+                Some(FULL) => false,
+                Some(name) => has(&profiles
+                    .get(name)
+                    .ok_or_else(|| {
+                        Error::input(format!(
+                            "there is no profile `{name}` for the workload `{}`",
+                            workload.name
+                        ))
+                        .remedy(suggest(name, profiles.keys().map(String::as_str)))
+                    })?
+                    .exports),
             };
-            if !profile.is_reduced
-                || (is_inside && workload.needs.iter().all(|name| profile.exports.contains(name)))
-            {
+            if !profiles[profile].reduced || (is_inside && has(&workload.needs)) {
                 names.push(workload.name.clone());
             }
         }
@@ -165,22 +160,21 @@ impl<'a> Session<'a> {
     }
 
     /// The runs of one profile on one engine. An engine that no rung serves is noted in `skipped`.
-    fn plan<'j>(&'j self, base: Job<'j>, is_reference: bool, skipped: &mut Vec<Run>) -> Result<Vec<Job<'j>>> {
+    fn plan<'j>(&'j self, base: Job<'j>, is_reference: bool, skipped: &mut Vec<Run>) -> Vec<Job<'j>> {
         let Job { engine, profile, .. } = base;
-        let abilities = self.served.abilities(&engine.name, &engine.tool)?;
-        let expected = self.served.expected(&abilities, profile);
+        let abilities = Abilities::of(&engine.tool, self.index);
+        let expected = abilities.expected(self.index, profile);
         let mut jobs = Vec::new();
         if let Some(rung) = expected {
             jobs.push(Job { mode: Mode::Chosen, rung, or_higher: !abilities.is_exact, ..base });
         } else {
-            let case =
-                Case::new("load", Status::Skip, format!("no rung of `{}` is built for it", profile.name));
+            let case = Case::new("load", Status::Skip, format!("no rung of `{profile}` is built for it"));
             skipped.push(Job { mode: Mode::Chosen, ..base }.run_with(&Transcript::default(), vec![case]));
         }
-        for rung in self.served.rungs.iter().skip(1) {
-            let Some(build) = rung.build(profile) else { continue };
+        for rung in self.index.rungs.iter().skip(1) {
+            let Some(build) = rung.build_for(profile) else { continue };
             // The whole module is the same under every profile.
-            let is_distinct = build.profile.is_some() || profile.name == self.widest_profile().name;
+            let is_distinct = build.profile.is_some() || profile == self.widest_profile();
             // Each other family also runs JavaScript, as its browser does with WebAssembly turned off.
             let is_other_family = matches!(engine.shell(), Shell::SpiderMonkey | Shell::JavaScriptCore);
             if (is_reference && is_distinct) || (is_other_family && rung.is_javascript()) {
@@ -191,18 +185,18 @@ impl<'a> Session<'a> {
             }
         }
         jobs.retain(|job| is_listed(self.options.rungs, &job.rung.name));
-        Ok(jobs)
+        jobs
     }
 
     fn run_scripts(&self, engine: &Engine) -> Result<Vec<Run>> {
-        let (shipped, profile) = (&self.served.rungs[0], self.widest_profile());
+        let (shipped, profile) = (&self.index.rungs[0], self.widest_profile());
         let job = Job { engine, mode: Mode::Script, rung: shipped, or_higher: false, profile, only: None };
         let references =
             self.in_parallel(&self.sources.scripts, |script| scripts::run(self, &job, script, None));
         let (mut runs, written): (Vec<Run>, Vec<_>) = references.into_iter().collect::<Result<_>>()?;
         let mut jobs = Vec::new();
         for ((script, run), written) in self.sources.scripts.iter().zip(&runs).zip(&written) {
-            let rungs = self.built_rungs().filter(|rung| is_listed(self.options.rungs, &rung.name));
+            let rungs = self.index.rungs.iter().filter(|rung| is_listed(self.options.rungs, &rung.name));
             jobs.extend(
                 rungs
                     .filter(|_| run.first_failure().is_none())

@@ -1,7 +1,7 @@
 //! Pinned engines, and the workloads that must give the same results on each of them.
 
 mod archive;
-pub mod choice;
+mod choice;
 mod job;
 mod matrix;
 mod process;
@@ -12,10 +12,12 @@ pub mod store;
 pub mod tool;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 
 use tempfile::TempDir;
 
+use crate::build::index::Index;
 use crate::error::{Error, Result};
 pub use matrix::run;
 pub use scripts::Original;
@@ -32,10 +34,12 @@ pub struct Test {
     /// Files and folders that workloads and scripts read.
     pub fixtures: Vec<String>,
     /// Seconds that one run may take.
-    pub timeout: Option<u64>,
+    pub timeout: Option<std::num::NonZeroU64>,
 }
 
 pub struct Options<'a> {
+    /// The output folder, as an absolute path.
+    pub dist: &'a Path,
     /// The engines to run on.
     pub tools: BTreeMap<String, Tool>,
     /// It runs the reference, even if it is not among `tools`.
@@ -58,7 +62,7 @@ pub trait Progress: Sync {
 
 /// What every run shares.
 struct Session<'a> {
-    served: &'a choice::Served,
+    index: &'a Index,
     sources: &'a Sources,
     options: &'a Options<'a>,
     /// Holds the staged sources.

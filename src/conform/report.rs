@@ -118,8 +118,8 @@ impl Report {
         cases.filter(move |(_, case)| case.status == status)
     }
 
-    /// Engines by rungs, then what was not run, then the counts.
-    pub fn table(&self) -> String {
+    /// Engines by rungs, under a row of headings.
+    pub fn rows(&self) -> Vec<Vec<String>> {
         let mut rows = vec![[&["engine".to_owned()], &self.rungs[..]].concat()];
         for name in self.runs.iter().map(Run::row) {
             if !rows.iter().any(|row| row[0] == name) {
@@ -130,28 +130,21 @@ impl Report {
         rows.extend(
             self.unavailable.iter().map(|engine| vec![engine.engine.clone(), "UNAVAILABLE".to_owned()]),
         );
-        let mut text = String::new();
-        for row in &rows {
-            let width = |column| {
-                rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
-            };
-            let cells =
-                row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column).unwrap_or(0)));
-            text += cells.collect::<Vec<_>>().join("   ").trim_end();
-            text += "\n";
-        }
-        text += "* the loader's own choice\n";
+        rows
+    }
 
+    /// What was not run, then the counts.
+    pub fn summary(&self) -> String {
         let newer =
             self.cases(Status::Newer).map(|(_, case)| format!("newer: {}: {}", case.name, case.detail));
         let unserved =
             self.cases(Status::Skip).map(|(run, case)| format!("SKIP: {}: {}", run.engine, case.detail));
         let absent = self.skipped.iter().map(|file| format!("SKIP: {file}: the commit lacks it"));
         let skipped: Vec<_> = newer.chain(unserved).chain(absent).collect();
-        text.extend(skipped.iter().map(|line| format!("{line}\n")));
+        let text: String = skipped.iter().map(|line| format!("{line}\n")).collect();
         let (passed, failed) = (self.cases(Status::Pass).count(), self.cases(Status::Fail).count());
         text + &format!(
-            "{passed} passed, {} failed, {} skipped\n",
+            "{passed} passed, {} failed, {} skipped",
             failed + self.unavailable.len(),
             skipped.len()
         )

@@ -51,8 +51,8 @@ pub fn run(
         "copy": copy.to_string_lossy(),
         "glue": real(glue)?.to_string_lossy(),
         "init": original.init,
-        "loader": session.served.folder.join(&session.served.loader).to_string_lossy(),
-        "profile": job.profile.name,
+        "loader": session.options.dist.join(&session.index.loader.file).to_string_lossy(),
+        "profile": job.profile,
         "force": reference.map(|_| &job.rung.name),
         "withoutWasm": job.rung.is_javascript(),
     });

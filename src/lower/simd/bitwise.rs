@@ -2,7 +2,7 @@
 
 use wasm_encoder::{Instruction, ValType};
 
-use super::code::Code;
+use super::writer::Writer;
 use super::formula::{nonzero_lanes, repeated, top_bits};
 use super::instruction::{Logic, Shift};
 use super::scalar::Scalar;
@@ -11,8 +11,8 @@ use super::vector::{Vector, View};
 /// Applies `operation` to the bits of `operands`, at the width that the first one that varies has.
 fn on_bits<const N: usize>(
     operands: [Vector; N],
-    code: &mut Code,
-    operation: impl Fn([Scalar; N], &mut Code) -> Scalar,
+    code: &mut Writer,
+    operation: impl Fn([Scalar; N], &mut Writer) -> Scalar,
 ) -> Vector {
     let mut varying = operands.iter().filter(|operand| operand.constant_bits().is_none());
     let width = varying.next().map_or(4, |operand| operand.view.bytes());
@@ -23,11 +23,11 @@ fn on_bits<const N: usize>(
     Vector::new(view, (0..view.lanes()).map(lane).collect())
 }
 
-pub fn not(vector: Vector, code: &mut Code) -> Vector {
+pub fn not(vector: Vector, code: &mut Writer) -> Vector {
     on_bits([vector], code, |[lane], _| lane ^ -1)
 }
 
-pub fn logic(operands: [Vector; 2], logic: Logic, code: &mut Code) -> Vector {
+pub fn logic(operands: [Vector; 2], logic: Logic, code: &mut Writer) -> Vector {
     on_bits(operands, code, |[a, b], _| match logic {
         Logic::And => a & b,
         Logic::AndNot => a & (b ^ -1),
@@ -36,14 +36,14 @@ pub fn logic(operands: [Vector; 2], logic: Logic, code: &mut Code) -> Vector {
     })
 }
 
-pub fn bitselect(operands: [Vector; 3], code: &mut Code) -> Vector {
+pub fn bitselect(operands: [Vector; 3], code: &mut Writer) -> Vector {
     on_bits(operands, code, |[a, b, mask], code| {
         let [b, again] = code.copies(b);
         ((a ^ b) & mask) ^ again
     })
 }
 
-pub fn shift(vector: Vector, count: Scalar, view: View, shift: Shift, code: &mut Code) -> Vector {
+pub fn shift(vector: Vector, count: Scalar, view: View, shift: Shift, code: &mut Writer) -> Vector {
     let width = view.bytes() as i64 * 8;
     let known = count.constant_bits().map(|count| count as i64 & (width - 1));
     if let Some(count) = known.filter(|_| width < 32 && shift != Shift::Signed && !vector.is_narrow()) {
@@ -75,11 +75,11 @@ fn is_zero(value: Scalar) -> Scalar {
     value.then(&test).typed(ValType::I32)
 }
 
-pub fn any_true(vector: Vector, code: &mut Code) -> Scalar {
+pub fn any_true(vector: Vector, code: &mut Writer) -> Scalar {
     is_zero(is_zero(fold(vector.viewed(View::I32, code), |a, b| a | b)))
 }
 
-pub fn all_true(vector: Vector, view: View, code: &mut Code) -> Scalar {
+pub fn all_true(vector: Vector, view: View, code: &mut Writer) -> Scalar {
     if view.bytes() >= 4 {
         return is_zero(fold(vector.viewed(view, code).into_iter().map(is_zero), |a, b| a | b));
     }
@@ -87,7 +87,7 @@ pub fn all_true(vector: Vector, view: View, code: &mut Code) -> Scalar {
     is_zero(fold(words, |a, b| a & b) ^ top_bits(view))
 }
 
-pub fn bitmask(vector: Vector, view: View, code: &mut Code) -> Scalar {
+pub fn bitmask(vector: Vector, view: View, code: &mut Writer) -> Scalar {
     let words = vector.viewed(View::I32, code).into_iter();
     let signs: Vec<_> = match view.bytes() {
         // The product gathers each lane's top bit at the top of the word.

@@ -1,17 +1,18 @@
 //! Rewrites one function. Scalars stay on the real stack, and vectors wait on one of their own.
 
 use rustc_hash::FxHashMap;
-use wasm_encoder::{Function, Instruction, ValType};
+use wasm_encoder::{BlockType, ValType};
 use wasmparser::Operator;
 
-use super::layout::Layout;
-use super::code::Code;
-use super::decode::{Decoded, Other, Step, closes_arm, opens_block};
+use super::writer::Writer;
+use super::decode::{Decoded, Other, Step};
 use super::instruction::Simd;
 use super::scalar::Scalar;
 use super::shapes::{self, Choice};
 use super::vector::{Vector, View};
-use super::{dispatch, moves};
+use super::{Layout, dispatch, moves, words};
+use crate::lower::code::Code;
+use crate::lower::walk::opens_block;
 
 /// A longer expression is evaluated at once, which keeps copying linear and expressions shallow.
 const LONGEST_EXPRESSION: usize = 160;
@@ -19,8 +20,8 @@ const LONGEST_EXPRESSION: usize = 160;
 const MOST_UNSETTLED: usize = 32;
 
 struct Rewriter<'a> {
-    layout: &'a Layout<'a>,
-    code: Code,
+    layout: &'a Layout,
+    code: Writer,
     /// Each scalar local's type and new index.
     locals: Vec<(ValType, u32)>,
     /// The first of the locals that hold a vector local in one shape.
@@ -32,27 +33,27 @@ struct Rewriter<'a> {
     frames: Vec<usize>,
 }
 
-pub fn rewrite(body: &Decoded, parameters: usize, padding: u32, layout: &Layout) -> Function {
+pub fn rewrite(body: &Decoded, layout: &Layout) -> Code {
     let mut banks = FxHashMap::default();
     let mut locals = Vec::with_capacity(body.locals.len());
     let mut next = 0;
-    for (local, &ty) in (0..).zip(&body.locals[..parameters]) {
+    for (local, &ty) in (0..).zip(&body.locals[..body.parameters]) {
         locals.push((ty, next));
         banks.extend((ty == ValType::V128).then_some(((local, ValType::I32), next)));
         next += if ty == ValType::V128 { 4 } else { 1 };
     }
-    let mut code = Code::new(next + padding);
-    let declared = body.locals[parameters..].iter();
-    locals.extend(declared.map(|&ty| (ty, if ty == ValType::V128 { 0 } else { code.declare(ty) })));
+    let mut code = Writer::new(next);
+    let declared = body.locals[body.parameters..].iter();
+    locals.extend(declared.map(|&ty| (ty, if ty == ValType::V128 { 0 } else { code.body.add_local(ty) })));
 
     let mut rewriter = Rewriter { layout, code, locals, banks, stack: vec![], settled: 0, frames: vec![] };
-    for (step, choice) in body.steps.iter().zip(shapes::choose(body, parameters)) {
+    for (step, choice) in body.steps.iter().zip(shapes::choose(body)) {
         match step {
             Step::Simd(simd) => rewriter.simd(*simd, choice),
             Step::Other(other) => rewriter.other(other, choice.view),
         }
     }
-    rewriter.code.finish()
+    rewriter.code.body
 }
 
 impl Rewriter<'_> {
@@ -116,7 +117,7 @@ impl Rewriter<'_> {
                 self.settle(|variable| *variable == local);
                 match other.operator {
                     Operator::LocalTee { .. } => self.code.tee(ty, local),
-                    _ => self.code.emit(&Instruction::LocalSet(local)),
+                    _ => _ = self.code.body.emit().local_set(local),
                 }
             }
             Operator::I32Const { value } => self.code.push(&Scalar::constant(ValType::I32, value as u64)),
@@ -133,9 +134,7 @@ impl Rewriter<'_> {
 
     fn bank(&mut self, local: u32, shape: View) -> std::ops::Range<u32> {
         let lanes = shape.lanes() as u32;
-        let first = *self.banks.entry((local, shape.ty())).or_insert_with(|| {
-            (0..lanes).map(|_| self.code.declare(shape.ty())).min().expect("a vector has lanes")
-        });
+        let first = *self.banks.entry((local, shape.ty())).or_insert_with(|| self.code.body.add_locals(lanes, shape.ty()));
         first..first + lanes
     }
 
@@ -158,7 +157,7 @@ impl Rewriter<'_> {
         for (lane, target) in lanes.iter().zip(bank) {
             if !(lane.is_atom() && lane.variables() == [target]) {
                 self.code.push(lane);
-                self.code.sink().local_set(target);
+                self.code.body.emit().local_set(target);
             }
         }
     }
@@ -173,16 +172,15 @@ impl Rewriter<'_> {
             // A block may run in part or many times, so it is no place to evaluate what waits outside.
             self.settle_all();
             self.frames.push(self.stack.len());
-        } else if closes_arm(&other.operator) {
+        } else if matches!(other.operator, Operator::End | Operator::Else) {
             self.pop_many(self.stack.len() - self.frames.last().copied().unwrap_or(0));
-            if matches!(other.operator, Operator::End | Operator::Delegate { .. }) {
+            if matches!(other.operator, Operator::End) {
                 self.frames.pop();
             }
         }
-        self.layout.emit(other, &mut self.code);
+        self.emit_on_words(other);
 
-        let words = |ty: &ValType| if *ty == ValType::V128 { vec![ValType::I32; 4] } else { vec![*ty] };
-        let mut results: Vec<_> = other.gives.iter().flat_map(words).rev().map(|ty| self.code.pop(ty)).collect();
+        let mut results: Vec<_> = other.gives.iter().flat_map(words).rev().map(|ty| self.code.pop(*ty)).collect();
         for &ty in &other.gives {
             let mut value = results.split_off(results.len() - words(&ty).len());
             value.reverse();
@@ -190,6 +188,25 @@ impl Rewriter<'_> {
                 ValType::V128 => self.push(Vector::new(View::I32, value)),
                 _ => self.code.push(&value[0]),
             }
+        }
+    }
+
+    fn emit_on_words(&mut self, other: &Other) {
+        const VECTOR: wasmparser::BlockType = wasmparser::BlockType::Type(wasmparser::ValType::V128);
+        let block_type = BlockType::FunctionType(self.layout.block_type);
+        let first_word = |global| self.layout.globals.get(&global).copied();
+        let mut code = self.code.body.emit();
+        match other.operator {
+            Operator::Block { blockty: VECTOR } => _ = code.block(block_type),
+            Operator::Loop { blockty: VECTOR } => _ = code.loop_(block_type),
+            Operator::If { blockty: VECTOR } => _ = code.if_(block_type),
+            Operator::GlobalGet { global_index } if let Some(first) = first_word(global_index) => {
+                (first..first + 4).for_each(|word| _ = code.global_get(word));
+            }
+            Operator::GlobalSet { global_index } if let Some(first) = first_word(global_index) => {
+                (first..first + 4).rev().for_each(|word| _ = code.global_set(word));
+            }
+            _ => self.code.body.bytes.extend_from_slice(other.bytes),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use wasm_encoder::{Instruction, ValType};
 
-use super::code::Code;
+use super::writer::Writer;
 use super::instruction::{Logic, Simd};
 use super::memory::Access;
 use super::scalar::Scalar;
@@ -20,19 +20,19 @@ fn only(operands: Vec<Vector>) -> Vector {
 }
 
 /// Gives the instruction's result if that is a vector. A scalar result goes on the real stack.
-pub fn lower(simd: Simd, operands: Vec<Vector>, choice: Choice, code: &mut Code) -> Option<Vector> {
-    let load = |memarg, bytes: usize, code: &mut Code| {
+pub fn lower(simd: Simd, operands: Vec<Vector>, choice: Choice, code: &mut Writer) -> Option<Vector> {
+    let load = |memarg, bytes: usize, code: &mut Writer| {
         let view = moves::carrier(bytes, choice.view);
         (Access::new(memarg, bytes, code).load(view, bytes / view.bytes(), code), view)
     };
-    let store = |memarg, vector: Vector, bytes: usize, index: usize, code: &mut Code| {
+    let store = |memarg, vector: Vector, bytes: usize, index: usize, code: &mut Writer| {
         let access = Access::new(memarg, bytes, code);
         let view = moves::carrier(bytes, vector.view);
         let (lanes, count) = (vector.moved(view, code), bytes / view.bytes());
         access.store(&lanes[index * count..][..count], view.bytes(), code);
         None
     };
-    let scalar = |value: Scalar, code: &mut Code| {
+    let scalar = |value: Scalar, code: &mut Writer| {
         code.push(&value);
         None
     };

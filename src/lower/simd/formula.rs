@@ -2,7 +2,7 @@
 
 use wasm_encoder::{Instruction, ValType};
 
-use super::code::Code;
+use super::writer::Writer;
 use super::scalar::Scalar;
 use super::vector::View;
 
@@ -37,7 +37,7 @@ pub enum Formula {
 }
 
 impl Formula {
-    pub fn lane(self, operands: Vec<Scalar>, output: View, code: &mut Code) -> Scalar {
+    pub fn lane(self, operands: Vec<Scalar>, output: View, code: &mut Writer) -> Scalar {
         let mut rest = operands.into_iter();
         let first = rest.next().expect("a formula has an operand");
         let mut next = || rest.next().expect("the formula has another operand");
@@ -89,12 +89,12 @@ impl Formula {
     }
 }
 
-fn choose(first: Scalar, second: Scalar, comparison: Plain, code: &mut Code) -> Scalar {
+fn choose(first: Scalar, second: Scalar, comparison: Plain, code: &mut Writer) -> Scalar {
     let ([first, left], [second, right]) = (code.copies(first), code.copies(second));
     first.select(second, left.with(right, comparison))
 }
 
-fn saturate(value: Scalar, output: View, code: &mut Code) -> Scalar {
+fn saturate(value: Scalar, output: View, code: &mut Writer) -> Scalar {
     let (least, most) = match output {
         View::S8 => (-128, 127),
         View::U8 => (0, 255),
@@ -127,14 +127,14 @@ pub fn top_bits(view: View) -> i64 {
 }
 
 /// Sets the top bit of each lane of `word` that is not zero, and clears the rest.
-pub fn nonzero_lanes(word: Scalar, view: View, code: &mut Code) -> Scalar {
+pub fn nonzero_lanes(word: Scalar, view: View, code: &mut Writer) -> Scalar {
     let top = top_bits(view);
     let [word, again] = code.copies(word);
     (((word & !top) + !top) | again) & top
 }
 
 impl Packed {
-    pub fn word(self, first: Scalar, second: Scalar, view: View, code: &mut Code) -> Scalar {
+    pub fn word(self, first: Scalar, second: Scalar, view: View, code: &mut Writer) -> Scalar {
         let (top, width) = (top_bits(view), view.bytes() as i64 * 8);
         match self {
             // The top bits are left out of the sum, so that no carry crosses a lane, and then put right.

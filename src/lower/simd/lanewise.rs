@@ -5,7 +5,7 @@
 use wasm_encoder::Instruction::{self, *};
 use wasmparser::Operator as Op;
 
-use super::code::Code;
+use super::writer::Writer;
 use super::formula::Formula::{self, *};
 use super::formula::Packed;
 use super::scalar::Scalar;
@@ -45,7 +45,7 @@ impl Lanewise {
         matches!(self.formula, Compare(_)) && self.output.bytes() >= 4
     }
 
-    pub fn apply(&self, operands: Vec<Vector>, code: &mut Code) -> Vector {
+    pub fn apply(&self, operands: Vec<Vector>, code: &mut Writer) -> Vector {
         let packed = self.packed.filter(|_| !operands.iter().any(Vector::is_narrow));
         let view = |operand| if packed.is_some() { I32 } else { self.input(operand) };
         let mut inputs: Vec<_> =

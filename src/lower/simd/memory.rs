@@ -3,9 +3,10 @@
 use wasm_encoder::{Instruction, ValType};
 use wasmparser::MemArg;
 
-use super::code::Code;
+use super::writer::Writer;
 use super::scalar::Scalar;
 use super::vector::View;
+use crate::lower::code::memarg;
 
 /// An access of several equal pieces.
 pub struct Access {
@@ -15,11 +16,11 @@ pub struct Access {
 
 impl Access {
     /// Takes the address from the real stack.
-    pub fn new(memarg: MemArg, bytes: usize, code: &mut Code) -> Self {
+    pub fn new(memarg: MemArg, bytes: usize, code: &mut Writer) -> Self {
         let address = code.pop(ValType::I32);
         // The last piece's offset would not fit in 32 bits, and no memory reaches that far.
         if memarg.offset + bytes as u64 > 1 << 32 {
-            code.sink().unreachable();
+            code.body.emit().unreachable();
             return Self { address, memarg: MemArg { offset: 0, ..memarg } };
         }
         Self { address, memarg }
@@ -29,11 +30,11 @@ impl Access {
         wasm_encoder::MemArg {
             offset: self.memarg.offset + (index * bytes) as u64,
             align: u32::from(self.memarg.align).min(bytes.ilog2()),
-            memory_index: self.memarg.memory,
+            ..memarg(self.memarg.memory, 0)
         }
     }
 
-    pub fn load(&self, view: View, count: usize, code: &mut Code) -> Vec<Scalar> {
+    pub fn load(&self, view: View, count: usize, code: &mut Writer) -> Vec<Scalar> {
         let instruction = match view {
             View::S8 => Instruction::I32Load8S,
             View::U8 | View::X8 => Instruction::I32Load8U,
@@ -51,7 +52,7 @@ impl Access {
     }
 
     /// The highest piece goes first: if it is in bounds then all are, so a trap writes nothing.
-    pub fn store(&self, pieces: &[Scalar], bytes: usize, code: &mut Code) {
+    pub fn store(&self, pieces: &[Scalar], bytes: usize, code: &mut Writer) {
         for (index, piece) in pieces.iter().enumerate().rev() {
             let instruction = match (bytes, piece.ty) {
                 (1, _) => Instruction::I32Store8,
@@ -63,7 +64,7 @@ impl Access {
             };
             code.push(&self.address);
             code.push(piece);
-            code.emit(&instruction(self.piece(index, bytes)));
+            code.body.instruction(&instruction(self.piece(index, bytes)));
         }
     }
 }

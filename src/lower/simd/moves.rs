@@ -2,7 +2,7 @@
 
 use wasm_encoder::{Instruction, ValType};
 
-use super::code::Code;
+use super::writer::Writer;
 use super::formula::repeated;
 use super::instruction::shuffle_width;
 use super::scalar::Scalar;
@@ -20,7 +20,7 @@ pub fn carrier(bytes: usize, held: View) -> View {
 }
 
 /// Repeats `pieces` of `view` to fill a vector.
-pub fn splat(mut pieces: Vec<Scalar>, mut view: View, code: &mut Code) -> Vector {
+pub fn splat(mut pieces: Vec<Scalar>, mut view: View, code: &mut Writer) -> Vector {
     if view.bytes() < 4 {
         let mask = (1 << (view.bytes() * 8)) - 1;
         let piece = pieces.remove(0);
@@ -35,7 +35,7 @@ pub fn splat(mut pieces: Vec<Scalar>, mut view: View, code: &mut Code) -> Vector
 }
 
 /// Puts `pieces` of `view` in place of as many lanes, at the `index`th such group.
-pub fn replace(vector: Vector, index: usize, mut pieces: Vec<Scalar>, mut view: View, code: &mut Code) -> Vector {
+pub fn replace(vector: Vector, index: usize, mut pieces: Vec<Scalar>, mut view: View, code: &mut Writer) -> Vector {
     if view.bytes() == 8 && vector.view.bytes() < 8 && vector.constant_bits().is_none() {
         (pieces, view) = (split(pieces.remove(0), View::I32, code), View::I32);
     }
@@ -44,7 +44,7 @@ pub fn replace(vector: Vector, index: usize, mut pieces: Vec<Scalar>, mut view: 
     Vector::new(view, lanes)
 }
 
-pub fn shuffle([first, second]: [Vector; 2], indices: &[u8; 16], code: &mut Code) -> Vector {
+pub fn shuffle([first, second]: [Vector; 2], indices: &[u8; 16], code: &mut Writer) -> Vector {
     let view = carrier(shuffle_width(indices), first.view);
     let mut sources = [first.moved(view, code), second.moved(view, code)].concat();
     let picks: Vec<_> = indices.iter().step_by(view.bytes()).map(|byte| usize::from(*byte) / view.bytes()).collect();
@@ -56,7 +56,7 @@ pub fn shuffle([first, second]: [Vector; 2], indices: &[u8; 16], code: &mut Code
     Vector::new(view, picks.into_iter().map(|pick| sources[pick].clone()).collect())
 }
 
-pub fn swizzle([table, indices]: [Vector; 2], code: &mut Code) -> Vector {
+pub fn swizzle([table, indices]: [Vector; 2], code: &mut Writer) -> Vector {
     if let Some(bits) = indices.constant_bits() {
         let into_zeros = bits.to_le_bytes().map(|index| index.min(16));
         let [table, zeros] = [table.viewed(View::I32, code), vec![]].map(|words| Vector::new(View::I32, words));
@@ -74,12 +74,12 @@ pub fn swizzle([table, indices]: [Vector; 2], code: &mut Code) -> Vector {
 }
 
 /// Takes each lane from `first` where its condition is not zero.
-pub fn select([first, second]: [Vector; 2], conditions: Vec<Scalar>, view: View, code: &mut Code) -> Vector {
+pub fn select([first, second]: [Vector; 2], conditions: Vec<Scalar>, view: View, code: &mut Writer) -> Vector {
     let pairs = first.viewed(view, code).into_iter().zip(second.viewed(view, code));
     Vector::new(view, pairs.zip(conditions).map(|((a, b), condition)| a.select(b, condition)).collect())
 }
 
-pub fn sign(vector: Vector, view: View, negate: bool, code: &mut Code) -> Vector {
+pub fn sign(vector: Vector, view: View, negate: bool, code: &mut Writer) -> Vector {
     let top = i64::MIN >> (64 - view.bytes() * 8);
     let change = |lane: Scalar| match (lane.ty, negate) {
         (ValType::F32, true) => lane.then(&Instruction::F32Neg),
@@ -93,7 +93,7 @@ pub fn sign(vector: Vector, view: View, negate: bool, code: &mut Code) -> Vector
 }
 
 /// `pmin` or `pmax` of lanes of `view`. The result has floats if `shape` is `view`, and bits if not.
-pub fn pick([first, second]: [Vector; 2], view: View, least: bool, shape: View, code: &mut Code) -> Vector {
+pub fn pick([first, second]: [Vector; 2], view: View, least: bool, shape: View, code: &mut Writer) -> Vector {
     let output = if shape == view { view } else { view.plain() };
     let comparison = match (view, least) {
         (View::F32, true) => Instruction::F32Gt,

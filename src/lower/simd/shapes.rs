@@ -8,10 +8,11 @@ use bitflags::bitflags;
 use wasm_encoder::ValType;
 use wasmparser::Operator;
 
-use super::decode::{Decoded, Other, Step, closes_arm, opens_block, vectors_in};
+use super::decode::{Decoded, Other, Step, vectors_in};
 use super::instruction::{Logic, Simd, shuffle_width};
 use super::vector::View;
 use super::webs;
+use crate::lower::walk::opens_block;
 
 #[derive(Clone, Copy)]
 pub struct Choice {
@@ -85,11 +86,11 @@ struct Graph {
     frames: Vec<usize>,
 }
 
-pub fn choose(body: &Decoded, parameters: usize) -> Vec<Choice> {
+pub fn choose(body: &Decoded) -> Vec<Choice> {
     let webs = webs::find(body);
     let none = vec![Forms::empty(); webs.count];
     let mut graph = Graph { made: none.clone(), used: none, ..Graph::default() };
-    for local in (0..parameters).filter(|local| body.locals[*local] == ValType::V128) {
+    for local in (0..body.parameters).filter(|local| body.locals[*local] == ValType::V128) {
         // A parameter stays in the words in which it came.
         graph.made[webs.on_entry[local] as usize] = Forms::I32 | Forms::MIXED;
         graph.used[webs.on_entry[local] as usize] = Forms::I32;
@@ -240,9 +241,9 @@ impl Graph {
         };
         if opens_block(&other.operator) {
             self.frames.push(self.stack.len());
-        } else if closes_arm(&other.operator) {
+        } else if matches!(other.operator, Operator::End | Operator::Else) {
             self.stack.truncate(self.frames.last().copied().unwrap_or(0));
-            if matches!(other.operator, Operator::End | Operator::Delegate { .. }) {
+            if matches!(other.operator, Operator::End) {
                 self.frames.pop();
             }
         }

@@ -2,7 +2,7 @@
 
 use wasm_encoder::{Instruction, ValType};
 
-use super::code::Code;
+use super::writer::Writer;
 use super::scalar::Scalar;
 
 /// What an instruction takes a lane to be. A lane under 32 bits is an i32 that is sign-extended
@@ -99,7 +99,7 @@ impl Vector {
     }
 
     /// The lanes at the width of `view`, each in whatever type it already has.
-    pub fn moved(self, view: View, code: &mut Code) -> Vec<Scalar> {
+    pub fn moved(self, view: View, code: &mut Writer) -> Vec<Scalar> {
         let (from, to) = (self.view.bytes(), view.bytes());
         if let Some(bits) = self.constant_bits() {
             return Self::constant(bits, view).lanes;
@@ -118,7 +118,7 @@ impl Vector {
         (0..view.lanes()).map(|_| join(lanes.by_ref().take(to / from).collect(), own_view)).collect()
     }
 
-    pub fn viewed(self, view: View, code: &mut Code) -> Vec<Scalar> {
+    pub fn viewed(self, view: View, code: &mut Writer) -> Vec<Scalar> {
         self.moved(view, code).into_iter().map(|lane| lane.reinterpret(view.ty())).collect()
     }
 }
@@ -135,7 +135,7 @@ fn extend(lane: Scalar, from: View, to: View) -> Scalar {
 }
 
 /// Cuts a 64-bit lane into words, or a word into narrow lanes.
-pub fn split(lane: Scalar, view: View, code: &mut Code) -> Vec<Scalar> {
+pub fn split(lane: Scalar, view: View, code: &mut Writer) -> Vec<Scalar> {
     let whole = code.share(lane.bits());
     if whole.is_wide() {
         let halves = [whole.clone(), whole >> 32];

@@ -42,9 +42,7 @@ pub fn find(body: &Decoded) -> Webs {
         Step::Other(other) => Some((index, &other.operator)),
         Step::Simd(_) => None,
     });
-    let follows_control = operators.clone().try_fold(0, |work, (_, operator)| {
-        Some(work + count * branches(operator)?).filter(|work| *work <= MOST_WORK)
-    });
+    let follows_control = count * operators.clone().map(|(_, operator)| branches(operator)).sum::<usize>() <= MOST_WORK;
 
     let mut definitions = Definitions(vec![SmallVec::new(); count]);
     let mut state: State = Some((0..count as u32).collect());
@@ -56,14 +54,14 @@ pub fn find(body: &Decoded) -> Webs {
         if let LocalGet { local_index } | LocalSet { local_index } | LocalTee { local_index } = *operator {
             let Some(slot) = slots[local_index as usize] else { continue };
             of_step[index] = slot;
-            let (Some(state), Some(_)) = (&mut state, follows_control) else { continue };
+            let (Some(state), true) = (&mut state, follows_control) else { continue };
             if matches!(operator, LocalGet { .. }) {
                 reads.push(state[slot as usize]);
             } else {
                 state[slot as usize] = definitions.add(SmallVec::new());
             }
             of_step[index] = state[slot as usize];
-        } else if follows_control.is_some() {
+        } else if follows_control {
             definitions.follow(operator, &mut state, &mut frames);
         }
     }
@@ -77,14 +75,12 @@ pub fn find(body: &Decoded) -> Webs {
     }
 }
 
-/// `None` for a handler, which any call may reach.
-fn branches(operator: &Operator) -> Option<usize> {
+fn branches(operator: &Operator) -> usize {
     use Operator::*;
     match operator {
-        Try { .. } | TryTable { .. } => None,
-        BrTable { targets } => Some(targets.len() as usize + 1),
-        Loop { .. } | If { .. } | Else | End | Br { .. } | BrIf { .. } => Some(1),
-        _ => Some(0),
+        BrTable { targets } => targets.len() as usize + 1,
+        Loop { .. } | If { .. } | Else | End | Br { .. } | BrIf { .. } => 1,
+        _ => 0,
     }
 }
 
@@ -121,9 +117,7 @@ impl Definitions {
                     self.branch(&state, frames, depth);
                 }
             }
-            Return | Unreachable | ReturnCall { .. } | ReturnCallIndirect { .. } | Throw { .. } | ThrowRef => {
-                *state = None;
-            }
+            Return | Unreachable => *state = None,
             _ => {}
         }
     }

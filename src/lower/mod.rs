@@ -8,6 +8,7 @@ mod prune;
 mod renumber;
 mod sections;
 mod signatures;
+pub mod simd;
 pub mod walk;
 
 use std::collections::BTreeSet;

@@ -2,7 +2,10 @@
 //!
 //! Ignored tests are selected by module: `.ci/run` runs `gate_*`, and `.ci/full` runs `full_*`.
 
+mod derived;
 mod support;
 
+mod differential;
 mod engines;
+mod gate_spec;
 mod typedwasm;

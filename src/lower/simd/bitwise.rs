@@ -2,11 +2,11 @@
 
 use wasm_encoder::{Instruction, ValType};
 
-use super::writer::Writer;
 use super::formula::{nonzero_lanes, repeated, top_bits};
 use super::instruction::{Logic, Shift};
 use super::scalar::Scalar;
 use super::vector::{Vector, View};
+use super::writer::Writer;
 
 /// Applies `operation` to the bits of `operands`, at the width that the first one that varies has.
 fn on_bits<const N: usize>(
@@ -48,7 +48,8 @@ pub fn shift(vector: Vector, count: Scalar, view: View, shift: Shift, code: &mut
     let known = count.constant_bits().map(|count| count as i64 & (width - 1));
     if let Some(count) = known.filter(|_| width < 32 && shift != Shift::Signed && !vector.is_narrow()) {
         let kept = repeated(((1 << width) - 1) >> count, view);
-        let word = |word: Scalar| if shift == Shift::Left { (word & kept) << count } else { (word >> count) & kept };
+        let word =
+            |word: Scalar| if shift == Shift::Left { (word & kept) << count } else { (word >> count) & kept };
         return Vector::new(View::I32, vector.viewed(View::I32, code).into_iter().map(word).collect());
     }
     let count = code.share(match known {
@@ -97,6 +98,7 @@ pub fn bitmask(vector: Vector, view: View, code: &mut Writer) -> Scalar {
         _ => words.skip(1).step_by(2).map(|word| word >> 31).collect(),
     };
     let each = (view.lanes() / signs.len()) as i64;
-    let placed = (0..).zip(signs).map(|(index, signs)| if index == 0 { signs } else { signs << (index * each) });
+    let placed =
+        (0..).zip(signs).map(|(index, signs)| if index == 0 { signs } else { signs << (index * each) });
     fold(placed, |a, b| a | b)
 }

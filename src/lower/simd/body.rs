@@ -4,12 +4,12 @@ use rustc_hash::FxHashMap;
 use wasm_encoder::{BlockType, ValType};
 use wasmparser::Operator;
 
-use super::writer::Writer;
 use super::decode::{Decoded, Other, Step};
 use super::instruction::Simd;
 use super::scalar::Scalar;
 use super::shapes::{self, Choice};
 use super::vector::{Vector, View};
+use super::writer::Writer;
 use super::{Layout, dispatch, moves, words};
 use crate::lower::code::Code;
 use crate::lower::walk::opens_block;
@@ -121,7 +121,9 @@ impl Rewriter<'_> {
                 }
             }
             Operator::I32Const { value } => self.code.push(&Scalar::constant(ValType::I32, value as u64)),
-            Operator::F32Const { value } => self.code.push(&Scalar::constant(ValType::F32, value.bits().into())),
+            Operator::F32Const { value } => {
+                self.code.push(&Scalar::constant(ValType::F32, value.bits().into()))
+            }
             Operator::Drop if moves_vectors => _ = self.pop::<1>(),
             Operator::Select | Operator::TypedSelect { .. } if moves_vectors => {
                 let conditions = vec![self.code.pop(ValType::I32); shape.lanes()];
@@ -134,7 +136,10 @@ impl Rewriter<'_> {
 
     fn bank(&mut self, local: u32, shape: View) -> std::ops::Range<u32> {
         let lanes = shape.lanes() as u32;
-        let first = *self.banks.entry((local, shape.ty())).or_insert_with(|| self.code.body.add_locals(lanes, shape.ty()));
+        let first = *self
+            .banks
+            .entry((local, shape.ty()))
+            .or_insert_with(|| self.code.body.add_locals(lanes, shape.ty()));
         first..first + lanes
     }
 
@@ -180,7 +185,8 @@ impl Rewriter<'_> {
         }
         self.emit_on_words(other);
 
-        let mut results: Vec<_> = other.gives.iter().flat_map(words).rev().map(|ty| self.code.pop(*ty)).collect();
+        let mut results: Vec<_> =
+            other.gives.iter().flat_map(words).rev().map(|ty| self.code.pop(*ty)).collect();
         for &ty in &other.gives {
             let mut value = results.split_off(results.len() - words(&ty).len());
             value.reverse();
@@ -218,4 +224,3 @@ impl Rewriter<'_> {
         vector.viewed(View::I32, &mut self.code)
     }
 }
-

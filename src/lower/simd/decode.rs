@@ -54,7 +54,10 @@ pub fn decode<'a>(program: &Program, walk: &mut Walk<'a>, declared: &Code) -> Re
             continue;
         }
         if let Block { blockty } | Loop { blockty } | If { blockty } = operator {
-            frames.push(Frame { ty: program.types.of_block(blockty)?, is_loop: matches!(operator, Loop { .. }) });
+            frames.push(Frame {
+                ty: program.types.of_block(blockty)?,
+                is_loop: matches!(operator, Loop { .. }),
+            });
         }
         let (takes, gives) = vectors_moved(&operator, program, walk, &locals, &frames);
         let takes = if reached { takes } else { Vec::new() };

@@ -2,12 +2,12 @@
 
 use wasm_encoder::{Instruction, ValType};
 
-use super::writer::Writer;
 use super::instruction::{Logic, Simd};
 use super::memory::Access;
 use super::scalar::Scalar;
 use super::shapes::Choice;
 use super::vector::{Vector, View};
+use super::writer::Writer;
 use super::{bitwise, moves};
 
 fn exactly<const N: usize>(operands: Vec<Vector>) -> [Vector; N] {
@@ -56,17 +56,24 @@ pub fn lower(simd: Simd, operands: Vec<Vector>, choice: Choice, code: &mut Write
             match view {
                 View::S8 => Vector::new(View::S16, lanes),
                 View::U8 => Vector::new(View::U16, lanes),
-                View::I32 => {
-                    Vector::new(View::I64, lanes.into_iter().map(|lane| lane.then(&widen).typed(ValType::I64)).collect())
-                }
+                View::I32 => Vector::new(
+                    View::I64,
+                    lanes.into_iter().map(|lane| lane.then(&widen).typed(ValType::I64)).collect(),
+                ),
                 _ => Vector::new(View::I32, lanes),
             }
         }
         Simd::Store(memarg) => return store(memarg, only(operands), 16, 0, code),
-        Simd::StoreLane(memarg, lane, index) => return store(memarg, only(operands), lane.bytes(), index, code),
+        Simd::StoreLane(memarg, lane, index) => {
+            return store(memarg, only(operands), lane.bytes(), index, code);
+        }
         Simd::Splat(view) => moves::splat(vec![code.pop(view.ty())], view, code),
-        Simd::Extract(view, index) => return scalar(only(operands).viewed(view, code).swap_remove(index), code),
-        Simd::Replace(view, index) => moves::replace(only(operands), index, vec![code.pop(view.ty())], view, code),
+        Simd::Extract(view, index) => {
+            return scalar(only(operands).viewed(view, code).swap_remove(index), code);
+        }
+        Simd::Replace(view, index) => {
+            moves::replace(only(operands), index, vec![code.pop(view.ty())], view, code)
+        }
         Simd::Shuffle(indices) => moves::shuffle(exactly(operands), &indices, code),
         Simd::Swizzle => moves::swizzle(exactly(operands), code),
         Simd::Logic(Logic::Not) => bitwise::not(only(operands), code),

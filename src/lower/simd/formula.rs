@@ -2,9 +2,9 @@
 
 use wasm_encoder::{Instruction, ValType};
 
-use super::writer::Writer;
 use super::scalar::Scalar;
 use super::vector::View;
+use super::writer::Writer;
 
 type Plain = &'static Instruction<'static>;
 

@@ -24,9 +24,15 @@ pub enum Simd {
     Logic(Logic),
     Bitselect,
     /// Float negation, or the absolute value: both change one bit and keep a NaN's payload.
-    Sign { view: View, negate: bool },
+    Sign {
+        view: View,
+        negate: bool,
+    },
     /// `pmin` and `pmax`, which give one operand unchanged.
-    Pick { view: View, least: bool },
+    Pick {
+        view: View,
+        least: bool,
+    },
     Shift(View, Shift),
     AnyTrue,
     AllTrue(View),
@@ -60,7 +66,11 @@ impl Simd {
 
     pub fn vector_operands(&self) -> usize {
         match self {
-            Self::Constant(_) | Self::Load(..) | Self::LoadSplat(..) | Self::LoadExtend(..) | Self::Splat(_) => 0,
+            Self::Constant(_)
+            | Self::Load(..)
+            | Self::LoadSplat(..)
+            | Self::LoadExtend(..)
+            | Self::Splat(_) => 0,
             Self::Logic(Logic::Not) => 1,
             Self::Shuffle(_) | Self::Swizzle | Self::Logic(_) | Self::Pick { .. } => 2,
             Self::Bitselect => 3,
@@ -175,7 +185,8 @@ impl Simd {
 /// The widest lanes, in bytes, that a shuffle moves whole.
 pub fn shuffle_width(indices: &[u8; 16]) -> usize {
     let moves_whole = |width: &usize| {
-        let is_lane = |lane: &[u8]| usize::from(lane[0]) % width == 0 && lane.is_sorted_by(|a, b| a + 1 == *b);
+        let is_lane =
+            |lane: &[u8]| usize::from(lane[0]) % width == 0 && lane.is_sorted_by(|a, b| a + 1 == *b);
         indices.chunks(*width).all(is_lane)
     };
     [8, 4, 2].into_iter().find(moves_whole).unwrap_or(1)

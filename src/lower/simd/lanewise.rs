@@ -5,12 +5,12 @@
 use wasm_encoder::Instruction::{self, *};
 use wasmparser::Operator as Op;
 
-use super::writer::Writer;
 use super::formula::Formula::{self, *};
 use super::formula::Packed;
 use super::scalar::Scalar;
 use super::vector::Vector;
 use super::vector::View::{self, *};
+use super::writer::Writer;
 use Gather::*;
 
 #[derive(Clone, Copy)]
@@ -48,8 +48,11 @@ impl Lanewise {
     pub fn apply(&self, operands: Vec<Vector>, code: &mut Writer) -> Vector {
         let packed = self.packed.filter(|_| !operands.iter().any(Vector::is_narrow));
         let view = |operand| if packed.is_some() { I32 } else { self.input(operand) };
-        let mut inputs: Vec<_> =
-            operands.into_iter().enumerate().map(|(index, operand)| operand.viewed(view(index), code)).collect();
+        let mut inputs: Vec<_> = operands
+            .into_iter()
+            .enumerate()
+            .map(|(index, operand)| operand.viewed(view(index), code))
+            .collect();
         if let Some(packed) = packed {
             let pairs = inputs.remove(0).into_iter().zip(inputs.remove(0));
             return Vector::new(I32, pairs.map(|(a, b)| packed.word(a, b, self.input, code)).collect());
@@ -62,9 +65,11 @@ impl Lanewise {
             Joined => inputs = vec![inputs.concat()],
         }
         let count = inputs[0].len().min(self.output.lanes());
-        let mut inputs: Vec<_> = inputs.into_iter().map(|lanes| (lanes.len() / count, lanes.into_iter())).collect();
+        let mut inputs: Vec<_> =
+            inputs.into_iter().map(|lanes| (lanes.len() / count, lanes.into_iter())).collect();
         let lanes = (0..count).map(|_| {
-            let operands: Vec<Scalar> = inputs.iter_mut().flat_map(|(each, lanes)| lanes.take(*each)).collect();
+            let operands: Vec<Scalar> =
+                inputs.iter_mut().flat_map(|(each, lanes)| lanes.take(*each)).collect();
             self.formula.lane(operands, self.output, code)
         });
         Vector::new(self.output, lanes.collect())
@@ -262,11 +267,15 @@ pub fn lanewise(operator: &Op) -> Option<Lanewise> {
         Op::F64x2RelaxedMadd => each(3, F64, F64, AddProduct(&F64Mul, &F64Add)),
         Op::F64x2RelaxedNmadd => each(3, F64, F64, SubtractProduct(&F64Mul, &F64Sub)),
         Op::I32x4TruncSatF32x4S | Op::I32x4RelaxedTruncF32x4S => each(1, F32, I32, Apply(&I32TruncSatF32S)),
-        Op::I32x4TruncSatF64x2SZero | Op::I32x4RelaxedTruncF64x2SZero => each(1, F64, I32, Apply(&I32TruncSatF64S)),
+        Op::I32x4TruncSatF64x2SZero | Op::I32x4RelaxedTruncF64x2SZero => {
+            each(1, F64, I32, Apply(&I32TruncSatF64S))
+        }
         Op::F32x4ConvertI32x4S => each(1, I32, F32, Apply(&F32ConvertI32S)),
         Op::F64x2ConvertLowI32x4S => gather(Low, 1, I32, F64, Apply(&F64ConvertI32S)),
         Op::I32x4TruncSatF32x4U | Op::I32x4RelaxedTruncF32x4U => each(1, F32, I32, Apply(&I32TruncSatF32U)),
-        Op::I32x4TruncSatF64x2UZero | Op::I32x4RelaxedTruncF64x2UZero => each(1, F64, I32, Apply(&I32TruncSatF64U)),
+        Op::I32x4TruncSatF64x2UZero | Op::I32x4RelaxedTruncF64x2UZero => {
+            each(1, F64, I32, Apply(&I32TruncSatF64U))
+        }
         Op::F32x4ConvertI32x4U => each(1, I32, F32, Apply(&F32ConvertI32U)),
         Op::F64x2ConvertLowI32x4U => gather(Low, 1, I32, F64, Apply(&F64ConvertI32U)),
         Op::F32x4DemoteF64x2Zero => each(1, F64, F32, Apply(&F32DemoteF64)),

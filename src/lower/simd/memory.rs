@@ -1,11 +1,11 @@
 //! Vector loads and stores, as several scalar ones on one address.
 
 use wasm_encoder::{Instruction, ValType};
-use wasmparser::MemArg;
+use wasmparser::{MemArg, MemArgTarget};
 
-use super::writer::Writer;
 use super::scalar::Scalar;
 use super::vector::View;
+use super::writer::Writer;
 use crate::lower::code::memarg;
 
 /// An access of several equal pieces.
@@ -27,10 +27,11 @@ impl Access {
     }
 
     fn piece(&self, index: usize, bytes: usize) -> wasm_encoder::MemArg {
+        let (MemArgTarget::Memory(memory) | MemArgTarget::Array(memory)) = self.memarg.target;
         wasm_encoder::MemArg {
             offset: self.memarg.offset + (index * bytes) as u64,
             align: u32::from(self.memarg.align).min(bytes.ilog2()),
-            ..memarg(self.memarg.memory, 0)
+            ..memarg(memory, 0)
         }
     }
 
@@ -46,7 +47,9 @@ impl Access {
             View::F64 => Instruction::F64Load,
         };
         let load = |index| {
-            code.hold(self.address.clone().then(&instruction(self.piece(index, view.bytes()))).typed(view.ty()))
+            code.hold(
+                self.address.clone().then(&instruction(self.piece(index, view.bytes()))).typed(view.ty()),
+            )
         };
         (0..count).map(load).collect()
     }

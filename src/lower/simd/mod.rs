@@ -43,11 +43,16 @@ struct Layout {
 pub fn lower(program: &mut Program<'_>) -> Result<()> {
     let in_types = program.types.all().iter().any(has_vector);
     let in_globals = program.globals.iter().any(|global| global.ty.val_type == ValType::V128);
-    if !(in_types || in_globals || program.code_uses(Feature::Simd) || program.code_uses(Feature::RelaxedSimd)) {
+    if !(in_types
+        || in_globals
+        || program.code_uses(Feature::Simd)
+        || program.code_uses(Feature::RelaxedSimd))
+    {
         return Ok(());
     }
     program.separate_signatures(erased)?;
-    let layout = Layout { block_type: program.types.intern(&[], &[ValType::I32; 4]), globals: split_globals(program) };
+    let layout =
+        Layout { block_type: program.types.intern(&[], &[ValType::I32; 4]), globals: split_globals(program) };
     let bodies = program.rewrite_typed(
         |func, body| moves_vectors(program, &layout, func, body),
         |walk, code| {
@@ -80,7 +85,11 @@ fn split_globals(program: &mut Program<'_>) -> FxHashMap<u32, u32> {
         let Some(ConstOp::V128(bytes)) = global.init.single() else { continue };
         let ty = GlobalType { val_type: ValType::I32, ..global.ty };
         firsts.insert(index as u32, program.globals.len() as u32);
-        let word = |word: &[u8; 4]| Global { ty, import: None, init: ConstOp::I32(i32::from_le_bytes(*word)).into() };
+        let word = |word: &[u8; 4]| Global {
+            ty,
+            import: None,
+            init: ConstOp::I32(i32::from_le_bytes(*word)).into(),
+        };
         program.globals.extend(bytes.as_chunks().0.iter().map(word));
     }
     firsts

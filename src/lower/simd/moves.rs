@@ -2,11 +2,11 @@
 
 use wasm_encoder::{Instruction, ValType};
 
-use super::writer::Writer;
 use super::formula::repeated;
 use super::instruction::shuffle_width;
 use super::scalar::Scalar;
 use super::vector::{Vector, View, split};
+use super::writer::Writer;
 
 /// The view in which to move `bytes` at a time: words, unless the vector has 64-bit lanes already.
 pub fn carrier(bytes: usize, held: View) -> View {
@@ -35,7 +35,13 @@ pub fn splat(mut pieces: Vec<Scalar>, mut view: View, code: &mut Writer) -> Vect
 }
 
 /// Puts `pieces` of `view` in place of as many lanes, at the `index`th such group.
-pub fn replace(vector: Vector, index: usize, mut pieces: Vec<Scalar>, mut view: View, code: &mut Writer) -> Vector {
+pub fn replace(
+    vector: Vector,
+    index: usize,
+    mut pieces: Vec<Scalar>,
+    mut view: View,
+    code: &mut Writer,
+) -> Vector {
     if view.bytes() == 8 && vector.view.bytes() < 8 && vector.constant_bits().is_none() {
         (pieces, view) = (split(pieces.remove(0), View::I32, code), View::I32);
     }
@@ -47,7 +53,8 @@ pub fn replace(vector: Vector, index: usize, mut pieces: Vec<Scalar>, mut view: 
 pub fn shuffle([first, second]: [Vector; 2], indices: &[u8; 16], code: &mut Writer) -> Vector {
     let view = carrier(shuffle_width(indices), first.view);
     let mut sources = [first.moved(view, code), second.moved(view, code)].concat();
-    let picks: Vec<_> = indices.iter().step_by(view.bytes()).map(|byte| usize::from(*byte) / view.bytes()).collect();
+    let picks: Vec<_> =
+        indices.iter().step_by(view.bytes()).map(|byte| usize::from(*byte) / view.bytes()).collect();
     for (position, &pick) in picks.iter().enumerate() {
         if picks[..position].contains(&pick) {
             sources[pick] = code.share(sources[pick].clone());
@@ -59,22 +66,28 @@ pub fn shuffle([first, second]: [Vector; 2], indices: &[u8; 16], code: &mut Writ
 pub fn swizzle([table, indices]: [Vector; 2], code: &mut Writer) -> Vector {
     if let Some(bits) = indices.constant_bits() {
         let into_zeros = bits.to_le_bytes().map(|index| index.min(16));
-        let [table, zeros] = [table.viewed(View::I32, code), vec![]].map(|words| Vector::new(View::I32, words));
+        let [table, zeros] =
+            [table.viewed(View::I32, code), vec![]].map(|words| Vector::new(View::I32, words));
         return shuffle([table, zeros], &into_zeros, code);
     }
     let words: Vec<_> = table.viewed(View::I32, code).into_iter().map(|word| code.share(word)).collect();
+    let indices = indices.viewed(View::X8, code);
     let lookup = |index: Scalar| {
         let index = code.share(index);
         let pair = |low: usize| words[low + 1].clone().select(words[low].clone(), index.clone() & 4);
         let byte = pair(2).select(pair(0), index.clone() & 8) >> (index.clone() << 3);
         index.alike(0).select(byte, index & 0xf0)
     };
-    let indices = indices.viewed(View::X8, code);
     Vector::new(View::X8, indices.into_iter().map(lookup).collect())
 }
 
 /// Takes each lane from `first` where its condition is not zero.
-pub fn select([first, second]: [Vector; 2], conditions: Vec<Scalar>, view: View, code: &mut Writer) -> Vector {
+pub fn select(
+    [first, second]: [Vector; 2],
+    conditions: Vec<Scalar>,
+    view: View,
+    code: &mut Writer,
+) -> Vector {
     let pairs = first.viewed(view, code).into_iter().zip(second.viewed(view, code));
     Vector::new(view, pairs.zip(conditions).map(|((a, b), condition)| a.select(b, condition)).collect())
 }

@@ -25,14 +25,21 @@ enum Form {
     Constant(u64),
     Local,
     /// Ends with a one-byte `reinterpret`, which the opposite one takes off again.
-    Reinterpreted { of_local: bool },
+    Reinterpreted {
+        of_local: bool,
+    },
     Compound,
 }
 
 impl Scalar {
     fn leaf(ty: ValType, form: Form, instruction: &Instruction) -> Self {
-        let scalar =
-            Self { ty, form, code: SmallVec::new(), variables: SmallVec::new(), temporaries: SmallVec::new() };
+        let scalar = Self {
+            ty,
+            form,
+            code: SmallVec::new(),
+            variables: SmallVec::new(),
+            temporaries: SmallVec::new(),
+        };
         Self { form, ..scalar.then(instruction) }
     }
 
@@ -123,7 +130,11 @@ impl Scalar {
                     ValType::I64 => Instruction::I64ReinterpretF64,
                     _ => Instruction::F64ReinterpretI64,
                 };
-                Self { ty, form: Form::Reinterpreted { of_local: form == Form::Local }, ..self.then(&instruction) }
+                Self {
+                    ty,
+                    form: Form::Reinterpreted { of_local: form == Form::Local },
+                    ..self.then(&instruction)
+                }
             }
         }
     }

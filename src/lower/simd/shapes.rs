@@ -106,7 +106,8 @@ pub fn choose(body: &Decoded) -> Vec<Choice> {
     let by_word = graph.resolve_selects();
     spread(&mut graph.made, graph.moves.iter().copied(), Forms::all());
     spread(&mut graph.used, graph.moves.iter().map(|&(from, to)| (to, from)), Forms::all());
-    let choice = |node: Option<Node>| Choice { view: node.map_or(View::I32, |node| graph.view(node)), by_word: false };
+    let choice =
+        |node: Option<Node>| Choice { view: node.map_or(View::I32, |node| graph.view(node)), by_word: false };
     let mut choices: Vec<_> = results.into_iter().map(choice).collect();
     by_word.into_iter().for_each(|step| choices[step].by_word = true);
     choices
@@ -184,7 +185,9 @@ impl Graph {
             Simd::Store(_) | Simd::StoreLane(..) | Simd::AnyTrue => self.using(1, Forms::BITS),
             Simd::Splat(view) => self.push_mixed(Forms::of(view)),
             Simd::Extract(..) if next.is_some_and(keeps_bits) => self.using(1, Forms::BITS),
-            Simd::Extract(view, _) | Simd::AllTrue(view) | Simd::Bitmask(view) => self.using(1, Forms::of(view)),
+            Simd::Extract(view, _) | Simd::AllTrue(view) | Simd::Bitmask(view) => {
+                self.using(1, Forms::of(view))
+            }
             Simd::Replace(view, _) if view.bytes() >= 4 => {
                 self.moving(1, view.bytes(), nothing, Forms::of(view) | Forms::MIXED)
             }
@@ -215,7 +218,9 @@ impl Graph {
                 self.push(nothing)
             }
             Simd::Lanewise(lanewise) => {
-                (0..lanewise.arity).rev().for_each(|operand| _ = self.pop(Forms::of(lanewise.input(operand))));
+                (0..lanewise.arity)
+                    .rev()
+                    .for_each(|operand| _ = self.pop(Forms::of(lanewise.input(operand))));
                 let made = Forms::of(lanewise.output);
                 if lanewise.gives_mask() { self.push(made) } else { self.push_mixed(made) }
             }
@@ -272,6 +277,6 @@ impl Graph {
 /// The instruction takes a float only to pass on its bits.
 fn keeps_bits(step: &Step) -> bool {
     use Operator::*;
-    let Step::Other(other) = step else { return matches!(step, Step::Simd(Simd::Splat(_) | Simd::Replace(..))) };
+    let Step::Other(other) = step else { return false };
     matches!(other.operator, F32Store { .. } | F64Store { .. } | I32ReinterpretF32 | I64ReinterpretF64)
 }

@@ -2,8 +2,8 @@
 
 use wasm_encoder::{Instruction, ValType};
 
-use super::writer::Writer;
 use super::scalar::Scalar;
+use super::writer::Writer;
 
 /// What an instruction takes a lane to be. A lane under 32 bits is an i32 that is sign-extended
 /// (`S`), zero-extended (`U`), or has anything in its upper bits (`X`).
@@ -144,7 +144,8 @@ pub fn split(lane: Scalar, view: View, code: &mut Writer) -> Vec<Scalar> {
     let width = view.bytes() as i64 * 8;
     let piece = |shift: i64| match view {
         View::S8 | View::S16 => {
-            let on_top = if shift + width == 32 { whole.clone() } else { whole.clone() << (32 - width - shift) };
+            let on_top =
+                if shift + width == 32 { whole.clone() } else { whole.clone() << (32 - width - shift) };
             on_top.with(whole.alike(32 - width), &Instruction::I32ShrS)
         }
         _ if shift + width == 32 => whole.clone() >> shift,

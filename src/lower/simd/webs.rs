@@ -42,7 +42,8 @@ pub fn find(body: &Decoded) -> Webs {
         Step::Other(other) => Some((index, &other.operator)),
         Step::Simd(_) => None,
     });
-    let follows_control = count * operators.clone().map(|(_, operator)| branches(operator)).sum::<usize>() <= MOST_WORK;
+    let follows_control =
+        count * operators.clone().map(|(_, operator)| branches(operator)).sum::<usize>() <= MOST_WORK;
 
     let mut definitions = Definitions(vec![SmallVec::new(); count]);
     let mut state: State = Some((0..count as u32).collect());

@@ -35,7 +35,8 @@ impl Writer {
         let start = self.body.bytes.len();
         self.body.bytes.extend_from_slice(value.code());
         let end = self.body.bytes.len();
-        self.last_push = value.is_atom().then(|| LastPush { start, end, value: value.clone(), is_tee: false });
+        self.last_push =
+            value.is_atom().then(|| LastPush { start, end, value: value.clone(), is_tee: false });
     }
 
     pub fn tee(&mut self, ty: ValType, local: u32) {

@@ -16,6 +16,13 @@ pub struct Accessor {
     index: u32,
 }
 
+/// A global that each accessor fills before it calls.
+#[derive(Clone, Copy)]
+pub struct Fuel {
+    pub global: u32,
+    pub amount: i32,
+}
+
 pub fn word_count(ty: ValType) -> u32 {
     match ty {
         ValType::I64 | ValType::F64 => 2,
@@ -25,7 +32,7 @@ pub fn word_count(ty: ValType) -> u32 {
 }
 
 /// Adds an accessor for each exported function and global that is `wanted`. Every other byte stays as it is.
-pub fn add_accessors(wasm: &[u8], wanted: impl Fn(&Accessor) -> bool) -> (Vec<u8>, Vec<Accessor>) {
+pub fn add_accessors(wasm: &[u8], fuel: Option<Fuel>, wanted: impl Fn(&Accessor) -> bool) -> (Vec<u8>, Vec<Accessor>) {
     let types = Validator::new_with_features(WasmFeatures::all()).validate_all(wasm).unwrap();
     let types = types.as_ref();
     let mut accessors = Vec::new();
@@ -41,7 +48,13 @@ pub fn add_accessors(wasm: &[u8], wanted: impl Fn(&Accessor) -> bool) -> (Vec<u8
                 _ => continue,
             };
             let is_global = export.kind == ExternalKind::Global;
-            accessors.push(Accessor { export: export.name.into(), params, results, is_global, index: export.index });
+            accessors.push(Accessor {
+                export: export.name.into(),
+                params,
+                results,
+                is_global,
+                index: export.index,
+            });
         }
     }
     accessors.retain(wanted);
@@ -60,7 +73,9 @@ pub fn add_accessors(wasm: &[u8], wanted: impl Fn(&Accessor) -> bool) -> (Vec<u8
     }
     let functions = accessors
         .iter()
-        .map(|accessor| (format!("bits:{}", accessor.export), word_params(accessor), body(accessor, first_word)))
+        .map(|accessor| {
+            (format!("bits:{}", accessor.export), word_params(accessor), body(accessor, first_word, fuel))
+        })
         .chain([("bits-word".into(), vec![wasm_encoder::ValType::I32], word_reader(first_word, words))]);
     for (offset, (name, params, body)) in (0..).zip(functions) {
         let entry = added.entry(SectionId::Type);
@@ -85,12 +100,15 @@ fn word_params(accessor: &Accessor) -> Vec<wasm_encoder::ValType> {
     accessor.params.iter().flat_map(words).collect()
 }
 
-fn body(accessor: &Accessor, first_word: u32) -> Function {
+fn body(accessor: &Accessor, first_word: u32, fuel: Option<Fuel>) -> Function {
     let mut function = Function::new_with_locals_types(accessor.results.iter().map(|ty| match ty {
         ValType::V128 => wasm_encoder::ValType::V128,
         _ => wasm_encoder::ValType::I64,
     }));
     let mut code = function.instructions();
+    if let Some(fuel) = fuel {
+code.i32_const(fuel.amount).global_set(fuel.global);
+}
     let mut local = 0;
     for &ty in &accessor.params {
         push_from_words(&mut code, ty, local);

@@ -34,7 +34,8 @@ fn scripts_pass_on_every_rung() {
         }
     }
 
-    let outcomes: Vec<_> = names.par_iter().with_max_len(1).flat_map(|name| run_script(&suite, name)).collect();
+    let outcomes: Vec<_> =
+        names.par_iter().with_max_len(1).flat_map(|name| run_script(&suite, name)).collect();
     let total = |count: fn(&Outcome) -> usize| outcomes.iter().map(count).sum::<usize>();
     let (ran, allowed) = (total(|outcome| outcome.ran), total(|outcome| outcome.allowed));
     println!("{} scripts, {ran} commands run, {allowed} allowed exceptions", names.len());
@@ -73,7 +74,8 @@ fn run_script(suite: &Path, name: &str) -> Vec<Outcome> {
         let job = json!({ "modules": modules, "commands": script.commands });
         for engine in rung.engines() {
             let run = format!("{rung:?}@{}", engine.split('.').next().unwrap());
-            let allowed = [&format!("{rung:?}"), &run].map(|key| allowances.get(&(name, key.as_str())));
+            let everywhere = format!("{rung:?}");
+let allowed = [&everywhere, &run].map(|key| allowances.get(&(name, key.as_str())));
             let allowed = allowed.into_iter().flatten().flatten().copied().collect();
             let label = format!("{name} {run}");
             outcomes.push(match drive(engine, "spec/driver.js", &format!("{name}-{rung:?}"), &job) {
@@ -88,7 +90,8 @@ fn run_script(suite: &Path, name: &str) -> Vec<Outcome> {
 /// `report` has each command's line, and what went wrong there.
 fn judge(label: &str, report: Vec<(usize, Option<String>)>, allowed: &BTreeSet<usize>) -> Outcome {
     let ran = report.len();
-    let mut failed: BTreeMap<_, _> = report.into_iter().filter_map(|(line, why)| Some((line, why?))).collect();
+    let mut failed: BTreeMap<_, _> =
+        report.into_iter().filter_map(|(line, why)| Some((line, why?))).collect();
     let passed: Vec<_> = allowed.iter().copied().filter(|line| failed.remove(line).is_none()).collect();
     let mut complaints = Vec::new();
     if !passed.is_empty() {

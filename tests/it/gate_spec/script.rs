@@ -57,7 +57,9 @@ impl Script {
             WastDirective::AssertException { exec, .. } => {
                 json!({ "run": self.execute(exec), "throws": "exception" })
             }
-            WastDirective::AssertExhaustion { call, .. } => json!({ "run": invoke(&call), "throws": "overflow" }),
+            WastDirective::AssertExhaustion { call, .. } => {
+                json!({ "run": invoke(&call), "throws": "overflow" })
+            }
             // These test a validator or a linker, and derive nothing.
             WastDirective::AssertMalformed { .. }
             | WastDirective::AssertInvalid { .. }
@@ -77,7 +79,7 @@ impl Script {
     }
 
     fn instantiate(&mut self, wasm: &[u8]) -> Value {
-        let (wasm, _) = add_accessors(wasm, |accessor| {
+        let (wasm, _) = add_accessors(wasm, None, |accessor| {
             let mut types = accessor.params.iter().chain(&accessor.results);
             types.any(|ty| !matches!(ty, ValType::I32 | ValType::Ref(_)))
         });

@@ -62,7 +62,8 @@ pub fn run(args: Args, ui: &Ui) -> Result<()> {
     let all_tools = Tool::with_built_in(&manifest.tools);
     args.check_names(&manifest, &all_tools)?;
     let (tools, reference) = args.choose_engines(&manifest, all_tools)?;
-    let sources = Sources::read(&manifest.test, files::folder_of(&manifest.path), args.scripts_from.as_deref())?;
+    let sources =
+        Sources::read(&manifest.test, files::folder_of(&manifest.path), args.scripts_from.as_deref())?;
     if sources.workloads.is_empty() && sources.scripts.is_empty() {
         ui.note("there are no workloads, so only loading is tested; list some under [test]");
     }

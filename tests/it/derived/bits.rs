@@ -32,7 +32,11 @@ pub fn word_count(ty: ValType) -> u32 {
 }
 
 /// Adds an accessor for each exported function and global that is `wanted`. Every other byte stays as it is.
-pub fn add_accessors(wasm: &[u8], fuel: Option<Fuel>, wanted: impl Fn(&Accessor) -> bool) -> (Vec<u8>, Vec<Accessor>) {
+pub fn add_accessors(
+    wasm: &[u8],
+    fuel: Option<Fuel>,
+    wanted: impl Fn(&Accessor) -> bool,
+) -> (Vec<u8>, Vec<Accessor>) {
     let types = Validator::new_with_features(WasmFeatures::all()).validate_all(wasm).unwrap();
     let types = types.as_ref();
     let mut accessors = Vec::new();
@@ -107,8 +111,8 @@ fn body(accessor: &Accessor, first_word: u32, fuel: Option<Fuel>) -> Function {
     }));
     let mut code = function.instructions();
     if let Some(fuel) = fuel {
-code.i32_const(fuel.amount).global_set(fuel.global);
-}
+        code.i32_const(fuel.amount).global_set(fuel.global);
+    }
     let mut local = 0;
     for &ty in &accessor.params {
         push_from_words(&mut code, ty, local);

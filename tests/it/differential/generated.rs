@@ -50,8 +50,11 @@ fn compare(default_seeds: Range<u64>) {
 /// How many calls returned, and the differences.
 fn compare_batch(seeds: &[u64]) -> (usize, Vec<String>) {
     let (mut returned, mut found) = (0, Vec::new());
-    let (javascript, wasm): (Vec<_>, Vec<_>) = Rung::selected().into_iter().partition(|rung| *rung == Rung::J);
-    for (rungs, plain_nans) in [(wasm, false), (javascript, true)].into_iter().filter(|(rungs, _)| !rungs.is_empty()) {
+    let (javascript, wasm): (Vec<_>, Vec<_>) =
+        Rung::selected().into_iter().partition(|rung| *rung == Rung::J);
+    for (rungs, plain_nans) in
+        [(wasm, false), (javascript, true)].into_iter().filter(|(rungs, _)| !rungs.is_empty())
+    {
         let cases: Vec<_> = seeds.iter().map(|seed| generate(*seed, plain_nans)).collect();
         let expected = original_traces(&cases);
         returned = expected.iter().flatten().filter(|event| event.contains(" returned ")).count();
@@ -135,9 +138,12 @@ struct PlainNans {
 impl PlainNans {
     fn apply(wasm: &[u8]) -> Vec<u8> {
         let parsed = reach::wasm::Module::parse(wasm).unwrap();
-        let parameters = (0..parsed.funcs.len() as u32).rev().map(|func| parsed.func_type(func).params().len() as u32);
+        let parameters =
+            (0..parsed.funcs.len() as u32).rev().map(|func| parsed.func_type(func).params().len() as u32);
         let mut module = wasm_encoder::Module::new();
-        Self { parameters: parameters.collect() }.parse_core_module(&mut module, Parser::new(0), wasm).unwrap();
+        Self { parameters: parameters.collect() }
+            .parse_core_module(&mut module, Parser::new(0), wasm)
+            .unwrap();
         module.finish()
     }
 }
@@ -147,8 +153,12 @@ impl Reencode for PlainNans {
 
     fn instruction<'a>(&mut self, operator: Operator<'a>) -> Result<Instruction<'a>, Error> {
         Ok(match operator {
-            Operator::F32Const { value } if f32::from(value).is_nan() => Instruction::F32Const(Ieee32::new(F32_NAN)),
-            Operator::F64Const { value } if f64::from(value).is_nan() => Instruction::F64Const(Ieee64::new(F64_NAN)),
+            Operator::F32Const { value } if f32::from(value).is_nan() => {
+                Instruction::F32Const(Ieee32::new(F32_NAN))
+            }
+            Operator::F64Const { value } if f64::from(value).is_nan() => {
+                Instruction::F64Const(Ieee64::new(F64_NAN))
+            }
             _ => utils::instruction(self, operator)?,
         })
     }
@@ -162,17 +172,28 @@ impl Reencode for PlainNans {
         }
         let single = self.parameters.pop().unwrap() + locals.iter().map(|group| group.0).sum::<u32>();
         let double = single + 1;
-        let mut function = Function::new(locals.into_iter().chain([(1, ValType::F32), (1, ValType::F64)]));
+        locals.extend([(1, ValType::F32), (1, ValType::F64)]);
+        let mut function = Function::new(locals);
         for operator in body.get_operators_reader()? {
             let operator = operator?;
             function.instruction(&self.instruction(operator.clone())?);
             let mut code = function.instructions();
             match operator {
                 F32Load { .. } | F32ReinterpretI32 | F32x4ExtractLane { .. } | F32Neg | F32Copysign => {
-                    code.local_tee(single).f32_const(Ieee32::new(F32_NAN)).local_get(single).local_get(single).f32_eq().select();
+                    code.local_tee(single)
+                        .f32_const(Ieee32::new(F32_NAN))
+                        .local_get(single)
+                        .local_get(single)
+                        .f32_eq()
+                        .select();
                 }
                 F64Load { .. } | F64ReinterpretI64 | F64x2ExtractLane { .. } | F64Neg | F64Copysign => {
-                    code.local_tee(double).f64_const(Ieee64::new(F64_NAN)).local_get(double).local_get(double).f64_eq().select();
+                    code.local_tee(double)
+                        .f64_const(Ieee64::new(F64_NAN))
+                        .local_get(double)
+                        .local_get(double)
+                        .f64_eq()
+                        .select();
                 }
                 _ => {}
             }

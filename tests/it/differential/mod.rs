@@ -25,10 +25,12 @@ impl Case {
     fn with_random_calls(name: String, wasm: &[u8], fuel: Option<Fuel>, seed: u64, rounds: usize) -> Self {
         let callable = |accessor: &Accessor| !accessor.params.contains(&ValType::Ref(RefType::EXNREF));
         let (wasm, accessors) = add_accessors(wasm, fuel, callable);
-        let (globals, functions): (Vec<_>, Vec<_>) = accessors.iter().partition(|accessor| accessor.is_global);
+        let (globals, functions): (Vec<_>, Vec<_>) =
+            accessors.iter().partition(|accessor| accessor.is_global);
         let mut random = fastrand::Rng::with_seed(seed);
         let calls = functions.iter().cycle().take(functions.len() * rounds).map(|function| {
-            let arguments: Vec<_> = function.params.iter().flat_map(|ty| argument(*ty, &mut random)).collect();
+            let arguments: Vec<_> =
+                function.params.iter().flat_map(|ty| argument(*ty, &mut random)).collect();
             json!([function.export, arguments])
         });
         let globals = globals.iter().map(|global| global.export.clone()).collect();
@@ -38,14 +40,29 @@ impl Case {
     /// Makes the given calls, each an export's name and the words of its arguments.
     pub fn with_calls(name: &str, wasm: &[u8], calls: &[(&str, &[i32])]) -> Self {
         let (wasm, _) = add_accessors(wasm, None, |_| true);
-        Self { name: name.into(), wasm, calls: calls.iter().map(|call| json!(call)).collect(), globals: vec![] }
+        Self {
+            name: name.into(),
+            wasm,
+            calls: calls.iter().map(|call| json!(call)).collect(),
+            globals: vec![],
+        }
     }
 }
 
 /// Scalar floats are never NaN, whose payload J may lose on the way into a function.
 fn argument(ty: ValType, random: &mut fastrand::Rng) -> Vec<Value> {
-    const EDGES: [u32; 10] =
-        [0, u32::MAX, 1 << 31, i32::MAX as u32, 0x8080_8080, 0x8000_7fff, 0xffff, 0x3f80_0000, 0x7fa0_0001, 0xff80_0000];
+    const EDGES: [u32; 10] = [
+        0,
+        u32::MAX,
+        1 << 31,
+        i32::MAX as u32,
+        0x8080_8080,
+        0x8000_7fff,
+        0xffff,
+        0x3f80_0000,
+        0x7fa0_0001,
+        0xff80_0000,
+    ];
     let mut word = || match random.u8(..4) {
         0 => random.u32(..40),
         1 => EDGES[random.usize(..EDGES.len())],
@@ -86,9 +103,15 @@ pub fn differences(cases: &[Case], expected: &Traces, rung: Rung) -> Vec<String>
         let traces = run(&job, &format!("{}-{rung:?}", cases[0].name), engine);
         let traces = traces.unwrap_or_else(|error| vec![vec![error]]);
         for ((case, expected), actual) in cases.iter().zip(expected).zip(traces) {
-            if let Some(at) = (0..expected.len().max(actual.len())).find(|&at| expected.get(at) != actual.get(at)) {
-                let [expected, actual] = [expected, &actual].map(|trace| trace.get(at).map_or("nothing", |line| line));
-                found.push(format!("{} on {rung:?}@{engine}:\n  original: {expected}\n  derived:  {actual}", case.name));
+            if let Some(at) =
+                (0..expected.len().max(actual.len())).find(|&at| expected.get(at) != actual.get(at))
+            {
+                let [expected, actual] =
+                    [expected, &actual].map(|trace| trace.get(at).map_or("nothing", |line| line));
+                found.push(format!(
+                    "{} on {rung:?}@{engine}:\n  original: {expected}\n  derived:  {actual}",
+                    case.name
+                ));
             }
         }
     }
@@ -108,7 +131,8 @@ fn written_cases_agree_with_the_original() {
     for (case, trace) in cases.iter().zip(&expected) {
         assert!(trace.len() > 1, "{} calls nothing: {trace:?}", case.name);
     }
-    let found: Vec<_> = Rung::selected().into_par_iter().flat_map(|rung| differences(&cases, &expected, rung)).collect();
+    let found: Vec<_> =
+        Rung::selected().into_par_iter().flat_map(|rung| differences(&cases, &expected, rung)).collect();
     assert!(found.is_empty(), "\n{}", found.join("\n"));
 }
 

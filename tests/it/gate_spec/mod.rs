@@ -75,7 +75,7 @@ fn run_script(suite: &Path, name: &str) -> Vec<Outcome> {
         for engine in rung.engines() {
             let run = format!("{rung:?}@{}", engine.split('.').next().unwrap());
             let everywhere = format!("{rung:?}");
-let allowed = [&everywhere, &run].map(|key| allowances.get(&(name, key.as_str())));
+            let allowed = [&everywhere, &run].map(|key| allowances.get(&(name, key.as_str())));
             let allowed = allowed.into_iter().flatten().flatten().copied().collect();
             let label = format!("{name} {run}");
             outcomes.push(match drive(engine, "spec/driver.js", &format!("{name}-{rung:?}"), &job) {

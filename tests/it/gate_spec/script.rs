@@ -1,9 +1,9 @@
 //! Turns a `.wast` script into commands for `tests/fixtures/spec/driver.js`.
 
 use serde_json::{Value, json};
-use wasmparser::ValType;
-use wast::core::{NanPattern, V128Pattern, WastArgCore, WastRetCore};
-use wast::lexer::Lexer;
+use wasmparser::{RefType, ValType};
+use wast::core::{AbstractHeapType, HeapType, NanPattern, V128Pattern, WastArgCore, WastRetCore};
+use wast::lexer::{Lexer, TokenKind};
 use wast::parser::{self, ParseBuffer};
 use wast::token::{F32, F64};
 use wast::{Wast, WastArg, WastDirective, WastExecute, WastInvoke, WastRet};
@@ -19,9 +19,8 @@ pub struct Script {
 
 impl Script {
     pub fn parse(text: &str) -> Self {
-        let mut lexer = Lexer::new(text);
-        lexer.allow_confusing_unicode(true);
-        let buffer = ParseBuffer::new_with_lexer(lexer).unwrap();
+        let text = &unfold_legacy_try(text);
+        let buffer = ParseBuffer::new_with_lexer(lexer(text)).unwrap();
         let mut script = Script::default();
         let (mut line, mut counted_to) = (1, 0);
         for directive in parser::parse::<Wast>(&buffer).unwrap().directives {
@@ -81,11 +80,54 @@ impl Script {
     fn instantiate(&mut self, wasm: &[u8]) -> Value {
         let (wasm, _) = add_accessors(wasm, None, |accessor| {
             let mut types = accessor.params.iter().chain(&accessor.results);
-            types.any(|ty| !matches!(ty, ValType::I32 | ValType::Ref(_)))
+            types.any(|ty| !matches!(ty, ValType::I32 | ValType::Ref(RefType::FUNCREF | RefType::EXTERNREF)))
         });
         self.modules.push(wasm);
         json!({ "wasm": self.modules.len() - 1 })
     }
+}
+
+fn lexer(text: &str) -> Lexer<'_> {
+    let mut lexer = Lexer::new(text);
+    lexer.allow_confusing_unicode(true);
+    lexer
+}
+
+/// The parser has only the flat form: `(try (do A) (catch $e B))` becomes `try A catch $e B end`.
+fn unfold_legacy_try(text: &str) -> String {
+    if !text.contains("(do") {
+        return text.to_owned();
+    }
+    let lexer = lexer(text);
+    let mut tokens = lexer.iter(0).map(Result::unwrap).peekable();
+    let mut unfolded = String::new();
+    // What closes each open list.
+    let mut closers = Vec::new();
+    while let Some(token) = tokens.next() {
+        unfolded += match token.kind {
+            TokenKind::LParen => {
+                let head = tokens.peek().unwrap().src(text);
+                let is_arm = closers.last() == Some(&" end ")
+                    && ["do", "catch", "catch_all", "delegate"].contains(&head);
+                if is_arm && head == "do" {
+                    tokens.next();
+                } else if is_arm && head == "delegate" {
+                    *closers.last_mut().unwrap() = " ";
+                }
+                closers.push(if head == "try" {
+                    " end "
+                } else if is_arm {
+                    " "
+                } else {
+                    ")"
+                });
+                if head == "try" || is_arm { " " } else { "(" }
+            }
+            TokenKind::RParen => closers.pop().unwrap(),
+            _ => token.src(text),
+        };
+    }
+    unfolded
 }
 
 fn invoke(call: &WastInvoke) -> Value {
@@ -122,6 +164,9 @@ fn patterns(result: &WastRetCore) -> Vec<Value> {
             V128Pattern::F32x4(lanes) => floats("v128", lanes.iter().map(f32_pattern).collect()),
             V128Pattern::F64x2(lanes) => floats("v128", lanes.iter().map(f64_pattern).collect()),
         },
+        WastRetCore::RefNull(Some(HeapType::Abstract { ty: AbstractHeapType::Exn, .. })) => {
+            json!({ "type": "null", "opaque": true })
+        }
         WastRetCore::RefNull(_) => json!({ "type": "null" }),
         WastRetCore::RefExtern(Some(id)) => json!({ "type": "extern", "id": id }),
         WastRetCore::RefFunc(_) => json!({ "type": "func" }),

@@ -6,7 +6,7 @@
  * `imports`, and gives its exports to `finish` to get the package's API.
  *
  * @param {Object} engine WebAssembly, or J's stand-in for it
- * @param {?Function} adapter null for the original module
+ * @param {any} adapter null for the original module
  * @param {Object|Function|undefined} bareImports
  * @param {Function|undefined} hostRequire
  */

@@ -3,7 +3,7 @@
 /**
  * Reads the output folder from disk.
  *
- * @param {Function} load Node's `require`
+ * @param {any} load Node's `require`
  * @param {string} home the loader's folder
  */
 function nodeHost(load, home) {

@@ -34,7 +34,7 @@ function probeEngine() {
   var features = {
     'typed-arrays': typedArrays,
     webassembly: !obstacle,
-    early: !obstacle && !!Error.captureStackTrace && !('dotAll' in RegExp.prototype)
+    early: !obstacle && !!Object(Error).captureStackTrace && !('dotAll' in RegExp.prototype)
   };
   probes.forEach(function (probe) {
     features[probe[0]] = !obstacle && hasFeature(wasm, probe[0], probe[1]);

@@ -101,17 +101,18 @@ impl Code {
         if op == ShrS && self.function[a].is_non_negative() {
             return self.binary(ShrU, a, b);
         }
-        // JS masks a shift count as wasm does.
-        if let (Shl | ShrS | ShrU, Op::Binary(And), [count, mask, _]) =
-            (op, self.function[b].op, self.function[b].operands)
-            && self.constant(mask).is_some_and(|mask| mask & 31 == 31)
-        {
-            return self.binary(op, a, count);
-        }
+        let b = if matches!(op, Shl | ShrS | ShrU) { self.shift_count(b) } else { b };
         match result_mask(op, self.mask(a), self.mask(b), self.constant(b)) {
             0 => self.zero,
             mask => self.push_masked(Op::Binary(op), &[a, b], mask),
         }
+    }
+
+    /// Drops a mask that leaves the low five bits, as JS reads no others of a shift count.
+    pub(super) fn shift_count(&self, count: Id) -> Id {
+        let [unmasked, mask, _] = self.function[count].operands;
+        let is_masked = self.function[count].op == Op::Binary(Binary::And);
+        if is_masked && self.constant(mask).is_some_and(|mask| mask & 31 == 31) { unmasked } else { count }
     }
 
     fn simplify(&mut self, op: Binary, a: Id, constant: i32) -> Option<Id> {
@@ -123,6 +124,9 @@ impl Code {
             (Shl | ShrS | ShrU, ..0 | 32..) => self.with_constant(op, a, constant & 31),
             (Sub, _) => self.with_constant(Add, a, constant.wrapping_neg()),
             (And, _) if inner.mask & !bits == 0 => a,
+            (And, _) if inner.op == Op::Binary(And) && let Some(first) = self.constant(inner.operands[1]) => {
+                self.with_constant(And, inner.operands[0], constant & first)
+            }
             (Xor, 1) if inner.mask == 1 && self.is_condition(a) => self.not(a),
             (Mul, _) if bits.is_power_of_two() => self.with_constant(Shl, a, bits.ilog2() as i32),
             (DivU, _) if bits.is_power_of_two() => self.with_constant(ShrU, a, bits.ilog2() as i32),

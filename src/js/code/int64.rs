@@ -133,7 +133,7 @@ impl Code {
             None => {
                 // In two steps, since a shift by 32 would do nothing.
                 let first = self.with_constant(away, source, 1);
-                let rest = self.with_constant(Xor, count, -1);
+                let rest = self.with_constant(Xor, self.shift_count(count), -1);
                 self.binary(away, first, rest)
             }
         };

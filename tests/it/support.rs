@@ -78,10 +78,26 @@ pub fn corpus_entry(id: &str) -> &'static CorpusEntry {
     CORPUS.iter().find(|entry| entry.id == id).expect("an id in corpus.json")
 }
 
-/// The folder of a corpus package. Do not write to it.
+impl CorpusEntry {
+    /// Do not write to it.
+    pub fn folder(&self) -> PathBuf {
+        npm_package(&self.npm, &self.sha256, &self.wasm)
+    }
+
+    /// The `[package]` table that builds it, under its id.
+    pub fn package_table(&self) -> String {
+        let folder = self.folder();
+        let [glue, wasm] = [&self.glue, &self.wasm].map(|file| toml_path(&folder.join(file)));
+        let mut table = format!("[package]\nname = \"{}\"\nglue = {glue}\nwasm = {wasm}\n", self.id);
+        if let (Some(global), Some(init)) = (&self.global, &self.init) {
+            table += &format!("global = \"{global}\"\ninit = \"{init}\"\n");
+        }
+        table
+    }
+}
+
 pub fn package(id: &str) -> PathBuf {
-    let entry = corpus_entry(id);
-    npm_package(&entry.npm, &entry.sha256, &entry.wasm)
+    corpus_entry(id).folder()
 }
 
 /// A TOML string for a path.
@@ -89,15 +105,8 @@ pub fn toml_path(path: &Path) -> String {
     toml::Value::from(path.to_str().unwrap()).to_string()
 }
 
-/// The `[package]` table that builds a corpus package, under its id.
 pub fn package_table(id: &str) -> String {
-    let (entry, folder) = (corpus_entry(id), package(id));
-    let [glue, wasm] = [&entry.glue, &entry.wasm].map(|file| toml_path(&folder.join(file)));
-    let mut table = format!("[package]\nname = \"{id}\"\nglue = {glue}\nwasm = {wasm}\n");
-    if let (Some(global), Some(init)) = (&entry.global, &entry.init) {
-        table += &format!("global = \"{global}\"\ninit = \"{init}\"\n");
-    }
-    table
+    corpus_entry(id).package_table()
 }
 
 /// The `reach` binary, to be run in `folder`.

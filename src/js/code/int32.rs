@@ -124,7 +124,10 @@ impl Code {
             (Shl | ShrS | ShrU, ..0 | 32..) => self.with_constant(op, a, constant & 31),
             (Sub, _) => self.with_constant(Add, a, constant.wrapping_neg()),
             (And, _) if inner.mask & !bits == 0 => a,
-            (And, _) if inner.op == Op::Binary(And) && let Some(first) = self.constant(inner.operands[1]) => {
+            (And, _)
+                if inner.op == Op::Binary(And)
+                    && let Some(first) = self.constant(inner.operands[1]) =>
+            {
                 self.with_constant(And, inner.operands[0], constant & first)
             }
             (Xor, 1) if inner.mask == 1 && self.is_condition(a) => self.not(a),

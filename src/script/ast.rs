@@ -3,7 +3,6 @@
 use swc_atoms::Atom;
 use swc_common::DUMMY_SP;
 use swc_ecma_ast::*;
-use swc_ecma_visit::{Visit, VisitWith, noop_visit_type};
 
 pub fn string(text: &str) -> Expr {
     Expr::Lit(Lit::Str(text.into()))
@@ -146,58 +145,33 @@ pub fn member_assignment(expr: &Expr) -> Option<(&MemberExpr, &Expr)> {
     Some((assign.left.as_simple()?.as_member()?, &assign.right))
 }
 
-/// One visitor for every simple search: each further visitor type costs seconds of compile time.
-pub struct Search<'a> {
-    on_ident: &'a mut dyn FnMut(&Ident),
-    on_expr: &'a mut dyn FnMut(&Expr),
-    enters_functions: bool,
+/// The name and value of a statement that declares one variable.
+pub fn sole_variable(stmt: &Stmt) -> Option<(&Ident, Option<&Expr>)> {
+    let [declarator] = &stmt.as_decl()?.as_var()?.decls[..] else { return None };
+    Some((&declarator.name.as_ident()?.id, declarator.init.as_deref()))
 }
 
-impl Visit for Search<'_> {
-    noop_visit_type!();
-
-    fn visit_ident(&mut self, ident: &Ident) {
-        (self.on_ident)(ident);
-    }
-
-    fn visit_expr(&mut self, expr: &Expr) {
-        (self.on_expr)(expr);
-        if self.enters_functions || !expr.is_arrow() {
-            expr.visit_children_with(self);
+/// Undoes a minifier's joining of statements: `a, b;`, `return a, b;` and `var a, b;`.
+pub fn separate(stmts: &mut Vec<Stmt>) {
+    fn push(stmt: Stmt, list: &mut Vec<Stmt>) {
+        match stmt {
+            Stmt::Expr(ExprStmt { expr, .. }) if expr.is_seq() => {
+                expr.expect_seq().exprs.into_iter().for_each(|expr| push(statement(*expr), list));
+            }
+            Stmt::Return(ReturnStmt { arg: Some(value), .. }) if value.is_seq() => {
+                let mut exprs = value.expect_seq().exprs;
+                let last = exprs.pop();
+                exprs.into_iter().for_each(|expr| push(statement(*expr), list));
+                list.push(ReturnStmt { span: DUMMY_SP, arg: last }.into());
+            }
+            Stmt::Decl(Decl::Var(mut var)) if var.decls.len() > 1 => {
+                for declarator in std::mem::take(&mut var.decls) {
+                    list.push(VarDecl { decls: vec![declarator], ..*var }.into());
+                }
+            }
+            _ => list.push(stmt),
         }
     }
-
-    fn visit_function_body(&mut self, body: &FunctionBody) {
-        if self.enters_functions {
-            body.visit_children_with(self);
-        }
-    }
-}
-
-pub trait Searchable: for<'a> VisitWith<Search<'a>> {}
-impl<N: for<'a> VisitWith<Search<'a>> + ?Sized> Searchable for N {}
-
-/// Finds every use and declaration of a name.
-pub fn each_ident(node: &(impl Searchable + ?Sized), on_ident: &mut dyn FnMut(&Ident)) {
-    node.visit_with(&mut Search { on_ident, on_expr: &mut |_| {}, enters_functions: true });
-}
-
-pub fn each_expr(node: &(impl Searchable + ?Sized), on_expr: &mut dyn FnMut(&Expr)) {
-    node.visit_with(&mut Search { on_ident: &mut |_| {}, on_expr, enters_functions: true });
-}
-
-/// Like `each_ident`, outside the bodies of functions.
-pub fn each_eager_ident(node: &impl Searchable, on_ident: &mut dyn FnMut(&Ident)) {
-    node.visit_with(&mut Search { on_ident, on_expr: &mut |_| {}, enters_functions: false });
-}
-
-/// Like `each_expr`, outside the bodies of functions.
-pub fn each_eager_expr(node: &impl Searchable, on_expr: &mut dyn FnMut(&Expr)) {
-    node.visit_with(&mut Search { on_ident: &mut |_| {}, on_expr, enters_functions: false });
-}
-
-pub fn any_expr(node: &impl Searchable, test: &dyn Fn(&Expr) -> bool) -> bool {
-    let mut found = false;
-    each_expr(node, &mut |expr| found = found || test(expr));
-    found
+    let joined = std::mem::replace(stmts, Vec::with_capacity(stmts.len()));
+    joined.into_iter().for_each(|stmt| push(stmt, stmts));
 }

@@ -1,11 +1,12 @@
 //! JavaScript as text and as swc's tree: parsing, compiling to ES5, printing and checking.
 
 pub(crate) mod ast;
-pub(crate) mod downlevel;
+mod downlevel;
 mod es5;
 mod nesting;
 mod print;
 mod session;
+pub(crate) mod walk;
 
 use std::fmt::Write;
 
@@ -23,7 +24,8 @@ pub fn check_es5(source: &str) -> Result<()> {
 pub fn minify(source: &str) -> Result<String> {
     Session::run([source], |session| {
         let mut program = Program::Script(session.parse_script(source)?);
-        let top_level = session.resolve(&mut program);
+        let top_level = session.new_scope();
+        session.resolve(&mut program, top_level);
         Ok(session.print(program, &|id| id.1 == top_level))
     })
 }

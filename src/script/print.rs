@@ -51,7 +51,7 @@ impl Session {
     /// Prints a resolved ES5 program. The bindings for which `keeps` holds keep their names.
     pub fn print(&self, mut program: Program, keeps: &(dyn Fn(&Id) -> bool + Sync)) -> String {
         let mut taken = Vec::new();
-        super::ast::each_ident(&program, &mut |ident| {
+        super::walk::each_ident(&program, &mut |ident| {
             if ident.sym.len() <= 4 && keeps(&ident.to_id()) {
                 taken.push(ident.sym.clone());
             }

@@ -5,13 +5,14 @@ use std::sync::{Arc, Mutex};
 use swc_common::errors::{DiagnosticBuilder, Emitter, HANDLER, Handler};
 use swc_common::sync::Lrc;
 use swc_common::{FileName, GLOBALS, Globals, Mark, SourceFile, SourceMap, Span, Spanned, SyntaxContext};
-use swc_ecma_ast::{EsVersion, Program, Script};
+use swc_ecma_ast::{EsVersion, Expr, Program, Script};
 use swc_ecma_parser::error::Error as SyntaxError;
 use swc_ecma_parser::{EsSyntax, Syntax, parse_file_as_program, parse_file_as_script};
+use swc_ecma_transforms_base::fixer::paren_remover;
 use swc_ecma_transforms_base::helpers::{HELPERS, Helpers};
 use swc_ecma_transforms_base::resolver;
 
-use super::nesting;
+use super::{ast, nesting};
 use crate::error::{Error, Result};
 
 /// Bytes of source shown on each side of an error: minified glue is one long line.
@@ -75,11 +76,26 @@ impl Session {
         self.without_errors(parsed, recovered)
     }
 
-    /// Gives each binding its own context, and returns that of the top level.
-    pub fn resolve(&self, program: &mut Program) -> SyntaxContext {
-        let top_level = Mark::new();
-        program.mutate(resolver(self.unresolved, top_level, false));
-        SyntaxContext::empty().apply_mark(top_level)
+    /// A context for the top level of a program, or for names that reach makes up.
+    pub fn new_scope(&self) -> SyntaxContext {
+        SyntaxContext::empty().apply_mark(Mark::new())
+    }
+
+    /// Gives each binding its own context, and drops parentheses, which printing puts back.
+    pub fn resolve(&self, program: &mut Program, top_level: SyntaxContext) {
+        program.mutate(resolver(self.unresolved, top_level.outer(), false));
+        program.mutate(paren_remover(None));
+    }
+
+    /// Whether `expr` is the global called `name`.
+    pub fn is_global(&self, expr: &Expr, name: &str) -> bool {
+        expr.as_ident().is_some_and(|ident| ident.ctxt == self.free && ident.sym == name)
+    }
+
+    /// The `name` of `global.name`.
+    pub fn member_of_global<'a>(&self, expr: &'a Expr, global: &str) -> Option<&'a str> {
+        let (object, name) = ast::named_member(expr)?;
+        self.is_global(object, global).then_some(name)
     }
 
     /// Points `error` at `span`, unless reach made that code itself.

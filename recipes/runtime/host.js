@@ -1,0 +1,65 @@
+// The runtime is a set of parts, each one top-level `var` or `function` whose name starts with `$`.
+// A package gets the parts that its glue names, and those that they name. The name says what a
+// part stands in for: `$Map` for a global, `$Object$entries` for a static member, `$$fill` for a
+// method. `$WebAssembly` and `$host` are the arguments of the function that holds the package.
+
+var $globalThis = $host.global;
+
+/** @param {string} name */
+function $require(name) {
+  if ($host.require) return $host.require(name);
+  throw new Error("Cannot find module '" + name + "': this host has no require");
+}
+
+var $module = { require: $require };
+
+/** Outside CommonJS, glue looks for these two to learn whether it is in Node. */
+var $nodeModule = $host.require && $module;
+
+var $nodeRequire = $host.require;
+
+/** Loads a host's module for `import`, which offers the whole of it as `default`. */
+function $hostModule(name) {
+  var exported = $require(name), namespace = Object.create(exported);
+  return Object.defineProperty(namespace, 'default', { value: exported });
+}
+
+function $dynamicImport(load, name) {
+  return new $Promise(function (resolve) { resolve(load(name)); });
+}
+
+/** Glue for Node takes `inspect` from here for classes that print themselves. A page has no use for it. */
+function $util() {
+  return $host.require ? $host.require('util') : { inspect: { custom: 'inspect' } };
+}
+
+var $importMeta = { url: $globalThis.location ? String($globalThis.location.href) : 'file:///' };
+
+/** J is the only engine without `validate`. Growing its memory leaves the old buffer attached. */
+var $keepsOldBuffers = !$WebAssembly.validate;
+
+/** Without it, only `free()` releases an object's memory. */
+var $FinalizationRegistry = $globalThis.FinalizationRegistry || function () {
+  this.register = this.unregister = function () {};
+};
+
+var $WeakRef = $globalThis.WeakRef || function (target) {
+  this.deref = function () { return target; };
+};
+
+function $hide(object, key, value) {
+  return Object.defineProperty(object, key, { value: value, writable: true, configurable: true });
+}
+
+function $hideAll(object, members) {
+  Object.keys(members).forEach(function (key) { $hide(object, key, members[key]); });
+  return object;
+}
+
+function $isObject(value) {
+  return Object(value) === value;
+}
+
+function $owns(object, key) {
+  return Object.prototype.hasOwnProperty.call(object, key);
+}

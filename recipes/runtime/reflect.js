@@ -1,0 +1,86 @@
+var $hostReflect = $globalThis.Reflect || {};
+
+function $target(value) {
+  if (!$isObject(value)) throw new TypeError('Reflect called on non-object');
+  return value;
+}
+
+function $findProperty(object, key) {
+  for (; object; object = Object.getPrototypeOf(object)) {
+    var property = Object.getOwnPropertyDescriptor(object, key);
+    if (property) return property;
+  }
+}
+
+/** Rust finds an iterator through this, so it must know the arrays that have none of their own. */
+var $Reflect$get = [][$iteratorKey] && $hostReflect.get || function (target, key, receiver) {
+  if (key === $iteratorKey) return $iteratorMethod($target(target));
+  var property = arguments.length > 2 && $findProperty($target(target), key);
+  return property && property.get ? property.get.call(receiver) : $target(target)[key];
+};
+
+var $Reflect$set = $globalThis.Symbol && $hostReflect.set || function (target, key, value) {
+  var property = key in $target(target) && $findProperty(target, key);
+  if (property && !property.writable && !property.set) return false;
+  if (!(property && (property.set || $owns(target, key)))) {
+    if (!Object.isExtensible(target)) return false;
+    // A stand-in for a symbol must stay out of Object.keys and JSON.
+    if (typeof key === 'object' && $symbols[key]) $hide(target, key, value);
+  }
+  target[key] = value;
+  return true;
+};
+
+var $Reflect$has = [][$iteratorKey] && $hostReflect.has || function (target, key) {
+  return key in $target(target) || key === $iteratorKey && $isList(target);
+};
+
+var $Reflect$apply = $hostReflect.apply || function (callee, receiver, list) {
+  return Object.apply.call(callee, receiver, Array.prototype.slice.call($target(list)));
+};
+
+var $Reflect$construct = $hostReflect.construct || function (Class, list, newTarget) {
+  var Bound = Object.bind.apply(Class, [null].concat(Array.prototype.slice.call($target(list))));
+  return newTarget ? $Object$setPrototypeOf(new Bound(), newTarget.prototype) : new Bound();
+};
+
+var $Reflect$ownKeys = $globalThis.Symbol && $hostReflect.ownKeys || function (target) {
+  var names = Object.getOwnPropertyNames($target(target)).filter(function (key) { return !$symbols[key]; });
+  return names.concat($Object$getOwnPropertySymbols(target));
+};
+
+var $Reflect$deleteProperty = $hostReflect.deleteProperty || function (target, key) {
+  var property = Object.getOwnPropertyDescriptor($target(target), key);
+  return !property || property.configurable && delete target[key];
+};
+
+var $Reflect$defineProperty = $hostReflect.defineProperty || function (target, key, property) {
+  Object.defineProperty({}, key, property);
+  $target(target);
+  try {
+    return !!Object.defineProperty(target, key, property);
+  } catch (error) {
+    return false;
+  }
+};
+
+var $Reflect$getOwnPropertyDescriptor = $hostReflect.getOwnPropertyDescriptor || function (target, key) {
+  return Object.getOwnPropertyDescriptor($target(target), key);
+};
+
+var $Reflect$getPrototypeOf = $hostReflect.getPrototypeOf || function (target) {
+  return Object.getPrototypeOf($target(target));
+};
+
+var $Reflect$setPrototypeOf = $hostReflect.setPrototypeOf || function (target, prototype) {
+  if (Object.isExtensible($target(target))) $Object$setPrototypeOf(target, prototype);
+  return Object.getPrototypeOf(target) === prototype;
+};
+
+var $Reflect$isExtensible = $hostReflect.isExtensible || function (target) {
+  return Object.isExtensible($target(target));
+};
+
+var $Reflect$preventExtensions = $hostReflect.preventExtensions || function (target) {
+  return !!Object.preventExtensions($target(target));
+};

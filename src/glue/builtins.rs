@@ -128,7 +128,7 @@ fn service(cx: &Context, expr: &Expr) -> Option<String> {
         Some((object, name)) => {
             global_name(cx, object).filter(|object| GLOBAL_OBJECTS.contains(object)).map(|_| &**name)?
         }
-        None => global_name(cx, expr)?,
+        None => &expr.as_ident().filter(|name| name.ctxt == cx.session.free)?.sym,
     };
     (!GLOBAL_OBJECTS.contains(&name) && !ALWAYS_THERE.split(' ').any(|known| known == name))
         .then(|| name.to_owned())

@@ -21,7 +21,8 @@ pub fn check(cx: &Context, survey: &Survey, units: &Units) -> Result<()> {
             more(undefined.count())
         )));
     }
-    if let Some(import) = imports.iter().find(|import| survey.unnamed_modules.contains(&swc_atoms::Atom::from(import.module)))
+    if let Some(import) =
+        imports.iter().find(|import| survey.unnamed_modules.contains(&swc_atoms::Atom::from(import.module)))
     {
         return Err(mismatch(format!(
             "the module imports from {:?}, which the glue never names",

@@ -133,7 +133,7 @@ fn translate(
     let starts_itself = bundle.wasm.is_some() || split::at_top_level(cx, &mut bundle.body);
     split::remove_top_level_await(cx, &mut bundle.body)?;
     let survey = Survey::of(cx, &mut bundle);
-    let mut units = Units::of(cx, &survey, &mut bundle.body);
+    let mut units = Units::of(cx, &survey, &mut bundle);
     let init = match starts_itself {
         true => init::refuse_setting(settings).map(|()| None)?,
         false => Some(init::choose(&mut units, &survey, settings)?),

@@ -8,10 +8,6 @@ pub fn string(text: &str) -> Expr {
     Expr::Lit(Lit::Str(text.into()))
 }
 
-pub fn undefined() -> Expr {
-    *Expr::undefined(DUMMY_SP)
-}
-
 pub fn member(object: impl Into<Expr>, name: &str) -> MemberExpr {
     let prop = match is_plain_name(name) {
         true => MemberProp::Ident(name.into()),

@@ -1,6 +1,7 @@
 //! Compiles a tree to ES5 with swc's passes, running only those that have something to do.
 
 use bitflags::bitflags;
+use swc_common::Span;
 use swc_common::comments::NoopComments;
 use swc_common::util::take::Take;
 use swc_ecma_ast::*;
@@ -8,7 +9,7 @@ use swc_ecma_transforms_base::helpers::inject_helpers;
 use swc_ecma_transforms_compat::{es2015, es2017, es2018, es2020, es2021, es2022};
 use swc_ecma_visit::{VisitMut, VisitMutWith, noop_visit_mut_type};
 
-use super::{Session, ast, es5};
+use super::{Session, ast, es5, walk};
 use crate::error::Result;
 
 bitflags! {
@@ -196,6 +197,26 @@ impl VisitMut for Finish {
             drop_overwritten_functions(object);
         }
         object.visit_mut_children_with(self);
+    }
+
+    /// Drops the `#__PURE__` comment that a class gets.
+    fn visit_mut_call_expr(&mut self, call: &mut CallExpr) {
+        if call.span.is_pure() {
+            call.span = Span::default();
+        }
+        call.visit_mut_children_with(self);
+    }
+
+    /// Drops the name that each method gets, which shortening would make meaningless.
+    fn visit_mut_key_value_prop(&mut self, pair: &mut KeyValueProp) {
+        if let Expr::Fn(FnExpr { ident: ident @ Some(_), function }) = &mut *pair.value {
+            let (id, mut is_used) = (ident.as_ref().map(Ident::to_id), false);
+            walk::each_ident(&**function, &mut |name| {
+                is_used |= id.as_ref().is_some_and(|id| name.sym == id.0 && name.ctxt == id.1)
+            });
+            ident.take_if(|_| !is_used);
+        }
+        pair.visit_mut_children_with(self);
     }
 
     fn visit_mut_number(&mut self, number: &mut Number) {

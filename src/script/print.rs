@@ -1,5 +1,6 @@
 //! Prints a tree as compact ASCII, with short names.
 
+use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
 use swc_ecma_ast::{EsVersion, Id, Program};
 use swc_ecma_codegen::text_writer::{JsWriter, omit_trailing_semi};
@@ -8,13 +9,15 @@ use swc_ecma_transforms_base::fixer::fixer;
 use swc_ecma_transforms_base::hygiene;
 use swc_ecma_transforms_base::rename::{Renamer, renamer};
 
-use super::Session;
+use super::{Session, walk};
 
 const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 struct ShortNames<'a> {
     keeps: &'a (dyn Fn(&Id) -> bool + Sync),
     taken: Vec<Atom>,
+    /// Before version 10, Safari rejects a strict function expression named like one of its parameters.
+    expression_names: FxHashSet<Id>,
 }
 
 impl Renamer for ShortNames<'_> {
@@ -22,8 +25,8 @@ impl Renamer for ShortNames<'_> {
     const RESET_N: bool = false;
     const MANGLE: bool = true;
 
-    fn new_name_for(&self, _: &Id, n: &mut usize) -> Atom {
-        let mut name = String::new();
+    fn new_name_for(&self, id: &Id, n: &mut usize) -> Atom {
+        let mut name = String::from(if self.expression_names.contains(id) { "_" } else { "" });
         let mut rest = *n;
         *n += 1;
         loop {
@@ -51,12 +54,20 @@ impl Session {
     /// Prints a resolved ES5 program. The bindings for which `keeps` holds keep their names.
     pub fn print(&self, mut program: Program, keeps: &(dyn Fn(&Id) -> bool + Sync)) -> String {
         let mut taken = Vec::new();
-        super::walk::each_ident(&program, &mut |ident| {
+        walk::each_ident(&program, &mut |ident| {
             if ident.sym.len() <= 4 && keeps(&ident.to_id()) {
                 taken.push(ident.sym.clone());
             }
         });
-        program.mutate(renamer(hygiene::Config::hygiene_default(), ShortNames { keeps, taken }));
+        let mut expression_names = FxHashSet::default();
+        walk::each_expr(&program, &mut |expr| {
+            expression_names
+                .extend(expr.as_fn_expr().and_then(|function| Some(function.ident.as_ref()?.to_id())))
+        });
+        program.mutate(renamer(
+            hygiene::Config::hygiene_default(),
+            ShortNames { keeps, taken, expression_names },
+        ));
         program.mutate(fixer(None));
 
         let mut text = Vec::new();

@@ -55,12 +55,6 @@ pub fn each_eager_expr(node: &impl Searchable, on_expr: &mut dyn FnMut(&Expr)) {
     node.visit_with(&mut Search { on_ident: &mut |_| {}, on_expr, enters_functions: false });
 }
 
-pub fn any_expr(node: &impl Searchable, test: &dyn Fn(&Expr) -> bool) -> bool {
-    let mut found = false;
-    each_expr(node, &mut |expr| found = found || test(expr));
-    found
-}
-
 /// How an expression is used.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {

@@ -11,6 +11,7 @@ use swc_atoms::Atom;
 use swc_common::Span;
 use swc_ecma_ast::{Id, Stmt};
 
+use super::bundle::Bundle;
 use super::links::{Kept, Links, Step};
 use super::{Context, Survey};
 
@@ -54,7 +55,8 @@ pub struct Units<'a> {
 }
 
 impl<'a> Units<'a> {
-    pub fn of(cx: &'a Context<'a>, survey: &'a Survey, body: &mut Vec<Stmt>) -> Self {
+    pub fn of(cx: &'a Context<'a>, survey: &'a Survey, bundle: &mut Bundle) -> Self {
+        let body = &mut bundle.body;
         let mut units = Self {
             cx,
             survey,
@@ -66,6 +68,8 @@ impl<'a> Units<'a> {
             kept: Vec::new(),
         };
         walker::walk(&mut units, body);
+        let api = units.index(Key::Binding(bundle.api.to_id()));
+        units.links.uses[START_UP].push(api);
         if !units.facts.iter().any(|facts| facts.instantiates)
             && !body.iter().any(|stmt| super::split::is_marker(cx, stmt))
         {

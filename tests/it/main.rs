@@ -7,5 +7,8 @@ mod support;
 
 mod differential;
 mod engines;
+mod gate_browser;
 mod gate_spec;
+mod large;
+mod loader;
 mod typedwasm;

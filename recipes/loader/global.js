@@ -1,5 +1,5 @@
-/* global outerThis, globalThis, self, window, global, module, require */
-/* exported root, isCommonJs, nodeRequire */
+/* global outerThis, globalThis, self, window, global */
+/* exported root */
 
 var root =
   typeof globalThis === 'object' ? globalThis
@@ -7,9 +7,3 @@ var root =
   : typeof window === 'object' ? window
   : typeof global === 'object' ? global
   : outerThis;
-
-var isCommonJs = typeof module === 'object' && module !== null && typeof module.exports === 'object';
-
-/** Node's `require`, and not that of an AMD loader or a bundle in a page. */
-var nodeRequire =
-  isCommonJs && typeof require === 'function' && root.process && root.process.versions ? require : undefined;

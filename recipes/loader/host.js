@@ -1,8 +1,9 @@
-/* global root, plan, entry, nodeRequire, nodeHost, webHost, attempt, share, messageOf, Uint8Array */
+/* global root, plan, entry, nodeHost, webHost, attempt, share, messageOf, Uint8Array */
 /* exported hostFor, receive, compile */
 
-var platformRequire = entry.require || (root.document && root.document.currentScript ? undefined : nodeRequire);
-var platform = platformRequire && entry.home ? nodeHost(platformRequire, entry.home) : webHost(entry.url);
+// A page may have a `require` too: that of a bundle, an AMD loader or Electron.
+var isNode = entry.require && entry.home && root.process && !(root.document && root.document.currentScript);
+var platform = isNode ? nodeHost(entry.require, entry.home) : webHost(entry.url);
 
 /** A caller's host function. One that declares no callback returns its result, or a thenable. */
 function adopt(given, name) {

@@ -1,4 +1,6 @@
-/* global about, parts, root, isCommonJs, nodeRequire, module, handOver, link, restrict */
+/* global about, parts, root, module, require, handOver, link, restrict */
+
+var isCommonJs = typeof module === 'object' && module !== null && typeof module.exports === 'object';
 
 function start(bareImports, hostRequire) {
   var linked = link(parts.engine, parts.adapter, bareImports, hostRequire);
@@ -6,6 +8,7 @@ function start(bareImports, hostRequire) {
 }
 
 function startAlone(bareImports) {
+  var nodeRequire = isCommonJs && root.process && typeof require === 'function' ? require : undefined;
   return restrict(start(bareImports, nodeRequire).api, about.outside, function (name) {
     return name + ' is not in the profile "' + about.profile + '"; use the script of a profile that has it';
   });

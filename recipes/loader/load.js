@@ -1,4 +1,4 @@
-/* global root, plan, entry, platform, isCommonJs, module, attempt, both, share, later, messageOf, find */
+/* global root, plan, entry, platform, attempt, both, share, later, messageOf, find */
 /* global choose, hostFor, receive, compile, restrict, shippedObstacle, startShipped */
 
 /** Runs `step`, the making of an instance, and marks a failure that every rung would repeat. */
@@ -143,6 +143,5 @@ var loader = {
   }
 };
 
-if (entry.accept) entry.accept(loader);
-else if (isCommonJs) module.exports = loader;
-if (!entry.accept && !platform.require) root[plan.global] = loader;
+if (entry.module) entry.module.exports = loader;
+if (entry.isClassic && !platform.require) root[plan.global] = loader;

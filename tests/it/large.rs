@@ -13,9 +13,11 @@ fn agrees(name: &str, fields: &str, calls: &[(&str, &[i32])], endings: &[&str]) 
     let wasm = wat::parse_str(format!("(module (memory (export \"memory\") 1) {fields})")).unwrap();
     let cases = [Case::with_calls(name, &wasm, calls)];
     let expected = original_traces(&cases);
-    let thrown: Vec<_> = expected[0].iter().filter_map(|event| Some(event.split_once(" threw ")?.1)).collect();
+    let thrown: Vec<_> =
+        expected[0].iter().filter_map(|event| Some(event.split_once(" threw ")?.1)).collect();
     assert_eq!(thrown, endings, "{:?}", expected[0]);
-    let found: Vec<_> = Rung::selected().into_par_iter().flat_map(|rung| differences(&cases, &expected, rung)).collect();
+    let found: Vec<_> =
+        Rung::selected().into_par_iter().flat_map(|rung| differences(&cases, &expected, rung)).collect();
     assert!(found.is_empty(), "\n{}", found.join("\n"));
 }
 
@@ -49,15 +51,18 @@ fn thousands_of_nested_blocks_ifs_and_loops() {
         function(&format!("{} {} local.get 1", each(4000, open), each(4000, close)))
     };
     let is = |index| format!("local.get 0 i32.const {index} i32.eq");
-    let blocks = nested(&|index| format!("block {} {} br_if {}", mix(index), is(index), index / 2), &|index| {
-        format!("end {}", mix(index))
-    });
+    let blocks =
+        nested(&|index| format!("block {} {} br_if {}", mix(index), is(index), index / 2), &|index| {
+            format!("end {}", mix(index))
+        });
     agrees("blocks", &blocks, SOME_CALLS, &[]);
     let thens = nested(&|index| format!("{} i32.eqz if {}", is(index), mix(index)), &|index| {
         format!("else {} end", mix(index))
     });
     agrees("thens", &thens, SOME_CALLS, &[]);
-    let elses = nested(&|index| format!("{} if {} else", is(index), mix(index)), &|index| format!("end {}", mix(index)));
+    let elses = nested(&|index| format!("{} if {} else", is(index), mix(index)), &|index| {
+        format!("end {}", mix(index))
+    });
     agrees("elses", &elses, SOME_CALLS, &[]);
     let again = |index| format!("{} if i32.const -1 local.set 0 br 1 end end", is(index));
     agrees("loops", &nested(&|index| format!("loop {}", mix(index)), &again), SOME_CALLS, &[]);
@@ -66,20 +71,27 @@ fn thousands_of_nested_blocks_ifs_and_loops() {
 #[test]
 fn thousands_of_nested_handlers() {
     let open = each(2000, |index| format!("try local.get 0 i32.const {index} i32.eq if call $throw end"));
-    let close = each(2000, |index| format!("catch $e {} {} end", mix(index), if index % 9 > 0 { "rethrow 0" } else { "" }));
+    let close = each(2000, |index| {
+        format!("catch $e {} {} end", mix(index), if index % 9 > 0 { "rethrow 0" } else { "" })
+    });
     let body = function(&format!("try {open} {close} catch_all end local.get 1"));
     agrees("handlers", &format!("(tag $e) (func $throw throw $e) {body}"), SOME_CALLS, &[]);
 }
 
 #[test]
 fn tens_of_thousands_of_live_locals() {
-    for (ty, count, from_i32, to_i32) in [("i32", 40_000, "", ""), ("i64", 20_000, "i64.extend_i32_s", "i32.wrap_i64")] {
+    for (ty, count, from_i32, to_i32) in
+        [("i32", 40_000, "", ""), ("i64", 20_000, "i64.extend_i32_s", "i32.wrap_i64")]
+    {
         let sets = each(count, |index| {
             format!("local.get 0 i32.const {index} i32.xor {from_i32} local.set {}", index + 2)
         });
-        let sum = each(count, |index| format!("i32.const 3 i32.mul local.get {} {to_i32} i32.add", count + 1 - index));
+        let sum = each(count, |index| {
+            format!("i32.const 3 i32.mul local.get {} {to_i32} i32.add", count + 1 - index)
+        });
         let locals = format!("(local {})", format!("{ty} ").repeat(count));
-        let body = format!("{locals} {sets} (if (i32.eqz (local.get 0)) (then (call $touch))) i32.const 0 {sum}");
+        let body =
+            format!("{locals} {sets} (if (i32.eqz (local.get 0)) (then (call $touch))) i32.const 0 {sum}");
         let touch = "(func $touch (i32.store (i32.const 0) (i32.const 1)))";
         agrees(ty, &format!("{touch} {}", function(&body)), &SOME_CALLS[..3], &[]);
     }
@@ -87,14 +99,22 @@ fn tens_of_thousands_of_live_locals() {
 
 #[test]
 fn one_expression_of_tens_of_thousands_of_operations() {
-    let operation = |ty: &str, index: usize| format!("{ty}.{}", ["add", "xor", "mul", "rotl", "sub"][index % 5]);
-    let operand = |index: usize| if index % 2 == 0 { "local.get 0".into() } else { format!("i32.const {index}") };
+    let operation =
+        |ty: &str, index: usize| format!("{ty}.{}", ["add", "xor", "mul", "rotl", "sub"][index % 5]);
+    let operand =
+        |index: usize| if index % 2 == 0 { "local.get 0".into() } else { format!("i32.const {index}") };
     let leaning_left = each(40_000, |index| format!("{} {}", operand(index), operation("i32", index)));
     agrees("left", &function(&format!("local.get 0 {leaning_left}")), &SOME_CALLS[..3], &[]);
     let leaning_right = each(20_001, operand) + &each(20_000, |index| operation("i32", index));
     agrees("right", &function(&leaning_right), &SOME_CALLS[..3], &[]);
-    let wide = each(20_000, |index| format!("i64.const {} {}", index * 0x1_2345_6789 + 1, operation("i64", index)));
-    agrees("wide", &function(&format!("local.get 0 i64.extend_i32_u {wide} i32.wrap_i64")), &SOME_CALLS[..3], &[]);
+    let wide =
+        each(20_000, |index| format!("i64.const {} {}", index * 0x1_2345_6789 + 1, operation("i64", index)));
+    agrees(
+        "wide",
+        &function(&format!("local.get 0 i64.extend_i32_u {wide} i32.wrap_i64")),
+        &SOME_CALLS[..3],
+        &[],
+    );
     let vectors = each(3000, |index| format!("{} i32x4.splat", operand(index))) + &"i32x4.add ".repeat(2999);
     agrees("vectors", &function(&format!("{vectors} i32x4.extract_lane 1")), &SOME_CALLS[..3], &[]);
 }
@@ -144,8 +164,14 @@ fn memory_grows_between_two_accesses() {
           (i32.add (i32.load offset=4 (local.get $p))
             (i32.add (call_indirect (result i32) (i32.const 0)) (i32.load offset=131072 (local.get $p)))))
         (func (export "grow") (param i32) (result i32) (memory.grow (local.get 0)))"#;
-    let calls: &[(&str, &[i32])] =
-        &[("f", &[8]), ("f", &[131_073]), ("grow", &[65_536]), ("grow", &[-1]), ("f", &[327_677]), ("f", &[16])];
+    let calls: &[(&str, &[i32])] = &[
+        ("f", &[8]),
+        ("f", &[131_073]),
+        ("grow", &[65_536]),
+        ("grow", &[-1]),
+        ("f", &[327_677]),
+        ("f", &[16]),
+    ];
     agrees("growth", fields, calls, &["trap"]);
 }
 
@@ -189,8 +215,13 @@ fn the_call_after_a_stack_overflow_works() {
         (func $hop (export "hop") (param i32) (result i32)
           (if (i32.eqz (local.get 0)) (then (return (i32.const 4))))
           (return_call $hop (i32.sub (local.get 0) (i32.const 1))))"#;
-    let calls: &[(&str, &[i32])] =
-        &[("down", &[-1, 0]), ("down", &[100, 0]), ("down", &[-1, 0]), ("hop", &[1_000_000]), ("down", &[3, 0])];
+    let calls: &[(&str, &[i32])] = &[
+        ("down", &[-1, 0]),
+        ("down", &[100, 0]),
+        ("down", &[-1, 0]),
+        ("hop", &[1_000_000]),
+        ("down", &[3, 0]),
+    ];
     agrees("overflow", fields, calls, &["overflow", "overflow"]);
 }
 
@@ -200,22 +231,48 @@ fn any_name_stays_text() {
 
     use crate::support::{NODES, node, reach, repo, run};
     const NAMES: [&str; 18] = [
-        "", "__proto__", "constructor", "hasOwnProperty", "toString", "then", "default", "class", "0", "a.b", "\"'\\`${x}",
-        "</script><!--", "\u{2028}\u{2029}", "\n\r\0", "é😀", "{{ x }}{% y %}", "*/ //", "length",
+        "",
+        "__proto__",
+        "constructor",
+        "hasOwnProperty",
+        "toString",
+        "then",
+        "default",
+        "class",
+        "0",
+        "a.b",
+        "\"'\\`${x}",
+        "</script><!--",
+        "\u{2028}\u{2029}",
+        "\n\r\0",
+        "é😀",
+        "{{ x }}{% y %}",
+        "*/ //",
+        "length",
     ];
-    let quoted = |name: &str| name.bytes().fold(String::new(), |mut text, byte| {
-        write!(text, "\\{byte:02x}").unwrap();
-        text
+    let quoted = |name: &str| {
+        name.bytes().fold(String::new(), |mut text, byte| {
+            write!(text, "\\{byte:02x}").unwrap();
+            text
+        })
+    };
+    let imports = each(NAMES.len(), |index| {
+        format!("(import \"{0}\" \"{0}\" (func (param i64) (result i64)))", quoted(NAMES[index]))
     });
-    let imports = each(NAMES.len(), |index| format!("(import \"{0}\" \"{0}\" (func (param i64) (result i64)))", quoted(NAMES[index])));
     let exports = each(NAMES.len(), |index| {
-        format!("(func (export \"{}\") (param i32) (result i64) (call {index} (i64.extend_i32_u (local.get 0))))", quoted(NAMES[index]))
+        format!(
+            "(func (export \"{}\") (param i32) (result i64) (call {index} (i64.extend_i32_u (local.get 0))))",
+            quoted(NAMES[index])
+        )
     });
     let folder = tempfile::tempdir().unwrap();
     let write = |file: &str, bytes: &[u8]| std::fs::write(folder.path().join(file), bytes).unwrap();
     write("names.wasm", &wat::parse_str(format!("(module {imports} {exports})")).unwrap());
     write("names.json", serde_json::to_string(&NAMES).unwrap().as_bytes());
-    write("reach.toml", b"[package]\nname = 'names'\nwasm = 'names.wasm'\n[profile.few]\nexports = ['class']\n");
+    write(
+        "reach.toml",
+        b"[package]\nname = 'names'\nwasm = 'names.wasm'\n[profile.few]\nexports = ['class']\n",
+    );
     run(reach(folder.path()).arg("make")).exits(0);
     for entry in std::fs::read_dir(folder.path().join("dist")).unwrap().map(Result::unwrap) {
         if entry.path().extension().is_some_and(|extension| extension == "js") {
@@ -224,7 +281,14 @@ fn any_name_stays_text() {
         }
     }
     let current = NODES[NODES.len() - 1].0;
-    let runs = [(current, "shipped"), (current, "L2"), (current, "J"), ("12.22.6", "L1"), ("8.10.0", "L2"), ("0.12.18", "J")];
+    let runs = [
+        (current, "shipped"),
+        (current, "L2"),
+        (current, "J"),
+        ("12.22.6", "L1"),
+        ("8.10.0", "L2"),
+        ("0.12.18", "J"),
+    ];
     for (version, rung) in runs {
         let mut command = Command::new(node(version));
         command.arg(repo("tests/fixtures/loader/names.js")).arg(rung).current_dir(&folder);

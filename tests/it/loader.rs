@@ -25,7 +25,11 @@ static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
     fs::write(folder.join("reach.toml"), manifest.to_string()).unwrap();
     run(reach(&folder).args(["make", "--out", "out/dist"])).exits(0);
 
-    fs::write(folder.join("counter.wasm"), wat::parse_file(repo("tests/fixtures/loader/counter.wat")).unwrap()).unwrap();
+    fs::write(
+        folder.join("counter.wasm"),
+        wat::parse_file(repo("tests/fixtures/loader/counter.wat")).unwrap(),
+    )
+    .unwrap();
     fs::write(folder.join("bare.toml"), "[package]\nname = 'counter'\nwasm = 'counter.wasm'\n").unwrap();
     run(reach(&folder).args(["make", "--manifest-path", "bare.toml", "--out", "out/bare"])).exits(0);
     folder.join("out")
@@ -58,7 +62,11 @@ fn holds(version: &str, scenario: &str, argument: &str) {
     let mut command = Command::new(node(version));
     command.arg(repo("tests/fixtures/loader/scenarios.js")).args([scenario, argument]).current_dir(&site);
     let ran = run(&mut command);
-    assert!(ran.code == Some(0) && ran.stdout == "ok\n", "{scenario} {argument} on {version}: {}", ran.stderr);
+    assert!(
+        ran.code == Some(0) && ran.stdout == "ok\n",
+        "{scenario} {argument} on {version}: {}",
+        ran.stderr
+    );
 }
 
 #[test]

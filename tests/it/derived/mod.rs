@@ -22,23 +22,31 @@ pub enum Rung {
     L1,
     L2,
     J,
+    /// J, keeping the guards that were proven redundant. One that would have fired is an error.
+    Verify,
 }
 
 impl Rung {
     /// The derived rungs, or those that the variable `REACH_RUNG` lists.
     pub fn selected() -> Vec<Rung> {
-        let names = std::env::var("REACH_RUNG").unwrap_or("L1,L2,J".into());
+        let names = std::env::var("REACH_RUNG").unwrap_or("L1,L2,J,Verify".into());
         let named = |name| {
-            let mut rungs = [Rung::Original, Rung::L1, Rung::L2, Rung::J].into_iter();
-            rungs.find(|rung| format!("{rung:?}") == name).expect("REACH_RUNG lists L1, L2, J or Original")
+            let mut rungs = [Rung::Original, Rung::L1, Rung::L2, Rung::J, Rung::Verify].into_iter();
+            rungs
+                .find(|rung| format!("{rung:?}") == name)
+                .expect("REACH_RUNG lists L1, L2, J, Verify or Original")
         };
         names.split(',').map(named).collect()
+    }
+
+    pub fn is_javascript(self) -> bool {
+        matches!(self, Rung::J | Rung::Verify)
     }
 
     /// A current Node, and the oldest that takes this rung.
     pub fn engines(self) -> &'static [&'static str] {
         match self {
-            Rung::Original => &[CURRENT],
+            Rung::Original | Rung::Verify => &[CURRENT],
             Rung::L1 => &[CURRENT, "12.22.6"],
             Rung::L2 => &[CURRENT, "8.10.0"],
             Rung::J => &[CURRENT, "0.12.18"],
@@ -60,15 +68,16 @@ impl Rung {
             Rung::Original => return Ok(json!({ "wasm": BASE64_STANDARD.encode(wasm) })),
             Rung::L1 => Features::of(&[MutableGlobals, SignExt, NontrappingFptoint, BulkMemory]),
             Rung::L2 => Features::MVP,
-            Rung::J => js::FEATURES,
+            Rung::J | Rung::Verify => js::FEATURES,
         };
-        let target = lower::Target { features, javascript: self == Rung::J };
+        let target = lower::Target { features, javascript: self.is_javascript() };
         let module = Module::parse(wasm)?;
         let scan = Scan::of(&module)?;
         let lowered = lower::lower(&module, &scan, &target, &lower::Options::default())?;
         let adapter = lower::adapter(&module, &scan, &target)?;
+        let options = js::Options { verify: self == Rung::Verify, ..js::Options::default() };
         Ok(if target.javascript {
-            json!({ "adapter": adapter, "engine": js::compile(&lowered.wasm, &js::Options::default())?.script })
+            json!({ "adapter": adapter, "engine": js::compile(&lowered.wasm, &options)?.script })
         } else {
             json!({ "adapter": adapter, "wasm": BASE64_STANDARD.encode(&lowered.wasm) })
         })

@@ -51,7 +51,7 @@ fn compare(default_seeds: Range<u64>) {
 fn compare_batch(seeds: &[u64]) -> (usize, Vec<String>) {
     let (mut returned, mut found) = (0, Vec::new());
     let (javascript, wasm): (Vec<_>, Vec<_>) =
-        Rung::selected().into_iter().partition(|rung| *rung == Rung::J);
+        Rung::selected().into_iter().partition(|rung| rung.is_javascript());
     for (rungs, plain_nans) in
         [(wasm, false), (javascript, true)].into_iter().filter(|(rungs, _)| !rungs.is_empty())
     {

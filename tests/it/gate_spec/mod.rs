@@ -73,11 +73,12 @@ fn run_script(suite: &Path, name: &str) -> Vec<Outcome> {
         let modules: Vec<_> = script.modules.iter().map(|wasm| rung.derive(wasm)).collect();
         let job = json!({ "modules": modules, "commands": script.commands });
         for engine in rung.engines() {
-            let run = format!("{rung:?}@{}", engine.split('.').next().unwrap());
-            let everywhere = format!("{rung:?}");
-            let allowed = [&everywhere, &run].map(|key| allowances.get(&(name, key.as_str())));
+            let line = engine.split('.').next().unwrap();
+            let listed_as = if rung == Rung::Verify { Rung::J } else { rung };
+            let (everywhere, here) = (format!("{listed_as:?}"), format!("{listed_as:?}@{line}"));
+            let allowed = [&everywhere, &here].map(|key| allowances.get(&(name, key.as_str())));
             let allowed = allowed.into_iter().flatten().flatten().copied().collect();
-            let label = format!("{name} {run}");
+            let label = format!("{name} {rung:?}@{line}");
             outcomes.push(match drive(engine, "spec/driver.js", &format!("{name}-{rung:?}"), &job) {
                 Ok(report) => judge(&label, serde_json::from_value(report).unwrap(), &allowed),
                 Err(error) => Outcome { complaints: vec![format!("{label}: {error}")], ..Outcome::default() },

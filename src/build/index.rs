@@ -6,12 +6,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::files;
 use crate::graph::{Artifact, Digest};
 use crate::manifest::Loader;
 use crate::manifest::engines::Engine;
 use crate::wasm::Features;
 use crate::wasm::typedwasm::Certificate;
+use crate::{files, glue};
 
 pub const FILE: &str = "manifest.json";
 
@@ -20,6 +20,8 @@ pub struct Index {
     /// The version. It comes first, which is how reach knows the file for its own.
     pub reach: String,
     pub name: String,
+    /// Which of wasm-bindgen's targets the glue is. `None` for a bare module.
+    pub target: Option<glue::Target>,
     pub loader: Loader,
     /// The script that the WebAssembly rungs run under.
     pub runtime: String,

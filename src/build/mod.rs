@@ -8,6 +8,7 @@ pub mod index;
 mod inputs;
 pub mod inspect;
 mod publish;
+mod rename;
 mod serve;
 mod targets;
 mod why;

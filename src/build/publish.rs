@@ -1,7 +1,7 @@
 //! Replacing the contents of the output folder, and losing nothing on the way.
 //!
-//! Changed files are written whole into a staging folder inside it, and only then renamed into place, one
-//! straight after another. Files that already have the right bytes are not touched.
+//! Changed files are written whole into a staging folder inside it, and only then renamed into place.
+//! Files that already have the right bytes are not touched.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::index;
+use super::{index, rename};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::graph::{Artifact, Digest};
@@ -85,8 +85,10 @@ impl Publication<'_> {
         let stale = self.stale(&previous, &root, &inputs);
 
         fs::create_dir(&staging).map_err(unwritable)?;
-        let result =
-            changes.par_iter().try_for_each(Change::stage).and_then(|()| self.commit(&changes, &stale));
+        let result = changes
+            .par_iter()
+            .try_for_each(Change::stage)
+            .and_then(|()| self.commit(&changes, &stale, &staging).map_err(unwritable));
         _ = fs::remove_dir_all(&staging);
         result.map(|()| changes.len())
     }
@@ -158,26 +160,27 @@ impl Publication<'_> {
         paths.filter(|(path, sha256)| is_ours(path, *sha256)).map(|(path, _)| path).collect()
     }
 
-    fn commit(&self, changes: &[Change<'_>], stale: &[PathBuf]) -> Result<()> {
-        for change in changes {
-            let folder = files::folder_of(&change.target);
-            fs::create_dir_all(folder).map_err(|error| Error::io("create", folder, error))?;
+    fn commit(&self, changes: &[Change<'_>], stale: &[PathBuf], staging: &Path) -> io::Result<()> {
+        changes.iter().try_for_each(|change| fs::create_dir_all(files::folder_of(&change.target)))?;
+        let arrivals = changes.iter().map(|change| (change.staged.clone(), change.target.clone()));
+        let departures = stale
+            .iter()
+            .enumerate()
+            .map(|(index, path)| (path.clone(), staging.join(format!("stale-{index}"))));
+        let moves: Vec<_> = arrivals.chain(departures).collect();
+        if changes.iter().all(|change| change.replaces.is_none()) {
+            // Nothing that a page can load depends on files that are new.
+            return moves.iter().try_for_each(|(from, to)| fs::rename(from, to));
         }
-        for change in changes {
-            // The old list must outlive the files that only it names, in case this run is killed.
-            if change.file == index::FILE {
-                stale.iter().for_each(|path| self.remove(path));
-            }
-            fs::rename(&change.staged, &change.target)
-                .map_err(|error| Error::io("replace", &change.target, error))?;
+        rename::all(&moves)?;
+        for path in stale {
+            _ = path
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| *folder != self.out)
+                .try_for_each(fs::remove_dir);
         }
         Ok(())
-    }
-
-    fn remove(&self, path: &Path) {
-        _ = fs::remove_file(path);
-        let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != self.out);
-        _ = folders.try_for_each(fs::remove_dir);
     }
 }
 

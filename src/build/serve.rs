@@ -74,6 +74,7 @@ fn skeleton(context: &Context<'_>, derived: &Derived<'_>) -> Index {
     Index {
         reach: String::new(),
         name: manifest.package.name.clone(),
+        target: None,
         loader: manifest.loader.clone(),
         runtime: format!("{}.reach.js", manifest.package.name),
         inputs: BTreeMap::new(),
@@ -150,7 +151,8 @@ fn describe(
         rungs: rungs.collect(),
     };
     if let Some(built) = built {
-        (index.patches, index.host_services) = (built.patches, built.host_services);
+        (index.target, index.patches, index.host_services) =
+            (Some(built.target), built.patches, built.host_services);
     }
     Ok((index, plan))
 }

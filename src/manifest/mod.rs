@@ -156,8 +156,11 @@ impl Manifest {
         let output = faults.note(optional(&mut root, "output", source));
         let tools = faults.note(optional(&mut root, "tool", source));
         let test = faults.note(optional(&mut root, "test", source));
-        let record = optional(&mut root, "record", source)
-            .map_err(|error| error.remedy("restore [record], or delete it and run `reach record`"));
+        let record = optional(&mut root, "record", source).map_err(|mut error| {
+            error.problems[0].remedy =
+                Some("restore [record], or delete it and run `reach record`".to_owned());
+            error
+        });
         let record = faults.note(record);
 
         faults.0.sort_by_key(|error| {

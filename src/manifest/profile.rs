@@ -144,7 +144,9 @@ impl Draft {
                 size => vec![(None, size)],
             };
             profile.budgets = Error::collect(limits.into_iter().map(|(rung, size)| {
-                let limit = Size::from_toml(&size).ok_or_else(|| place.error(Size::EXPECTED))?;
+                let limit = Size::from_toml(&size).ok_or_else(|| {
+                    place.error(Size::EXPECTED).remedy("write bytes, or a number and a unit")
+                })?;
                 Ok(Budget { rung, measure: Measure::default(), limit, place: place.clone() })
             }))?;
         }

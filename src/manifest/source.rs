@@ -98,7 +98,15 @@ impl Source {
                 Some("missing field") => {
                     place.error(format!("the key `{first}` is missing")).remedy("add it to this table")
                 }
-                _ => place.error(message),
+                _ => {
+                    let message = message
+                        .replace("a sequence", "a list")
+                        .replace("sequence", "list")
+                        .replace("map", "table");
+                    place
+                        .error(message)
+                        .remedy("correct the value; text goes in quotes, and a list in [brackets]")
+                }
             }
         })
     }

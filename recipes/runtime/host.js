@@ -3,6 +3,8 @@
 // part stands in for: `$Map` for a global, `$Object$entries` for a static member, `$$fill` for a
 // method. `$WebAssembly` and `$host` are the arguments of the function that holds the package.
 
+/* global $host, $WebAssembly */
+
 var $globalThis = $host.global;
 
 /** @param {string} name */

@@ -23,7 +23,7 @@ var $Number$isInteger = Number.isInteger || function (value) {
 };
 
 var $Number$isSafeInteger = Number.isSafeInteger || function (value) {
-  return $Number$isInteger(value) && Math.abs(value) <= $Number$MAX_SAFE_INTEGER;
+  return $Number$isInteger(value) && Math.abs(+value) <= $Number$MAX_SAFE_INTEGER;
 };
 
 var $Math$fround = Math.fround || (function (cell) {

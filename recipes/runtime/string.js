@@ -11,7 +11,7 @@ var $String$fromCodePoint = String.fromCodePoint || function () {
 
 var $String$raw = String.raw || function (template) {
   var values = arguments;
-  return template.raw.reduce(function (text, piece, index) { return text + String(values[index]) + piece; });
+  return [].reduce.call(template.raw, function (text, piece, index) { return text + String(values[index]) + piece; });
 };
 
 var $$codePointAt = $supply('codePointAt', null, function (text, index) {

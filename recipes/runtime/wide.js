@@ -21,7 +21,7 @@ var $BigInt = $hasBigInt ? $globalThis.BigInt : function (value) {
   if ($isObject(value)) value = value.valueOf();
   if (value === undefined || value === null) throw new TypeError('Cannot convert ' + value + ' to a BigInt');
   if (typeof value === 'number' || typeof value === 'boolean') {
-    if (value % 1 !== 0) {
+    if (+value % 1 !== 0) {
       throw new RangeError('The number ' + value + ' cannot be converted to a BigInt because it is not an integer');
     }
     return +value + 0;

@@ -145,6 +145,8 @@ fn translate(
     }
 
     let target = match (bundle.format, &init) {
+        _ if bundle.imports_wasm => Target::Bundler,
+        (_, Some(init)) if init.name.as_deref() == Some("initSync") => Target::Bundler,
         (Format::Module, Some(_)) => Target::Web,
         (Format::CommonJs, None) => Target::Nodejs,
         (_, Some(_)) if bundle.global.is_some() => Target::NoModules,

@@ -57,6 +57,8 @@ pub struct Bundle {
     /// The variable that holds the package's exports once `body` has run.
     pub api: Ident,
     pub global: Option<String>,
+    /// Whether a file imports the .wasm file, in any way.
+    pub imports_wasm: bool,
     /// The variable for the module's exports, if the glue imports them as a bundler allows.
     pub wasm: Option<Ident>,
     /// The bindings that such a module imports, with the import's name.
@@ -287,6 +289,7 @@ impl<'a> Bundler<'a> {
             is_strict: self.is_strict,
             api,
             global: self.global,
+            imports_wasm: self.wasm_place.is_some(),
             wasm,
             import_bindings,
         })

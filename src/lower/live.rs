@@ -38,7 +38,15 @@ pub struct Live(FxHashMap<Item, Option<Item>>);
 
 impl Live {
     pub fn of(program: &Program<'_>, roots: impl IntoIterator<Item = Item>) -> Self {
-        let mut search = Search::new(program);
+        Self::search(Search::new(program), roots)
+    }
+
+    /// As `of`, but a live table keeps all its entries.
+    pub fn with_whole_tables(program: &Program<'_>, roots: impl IntoIterator<Item = Item>) -> Self {
+        Self::search(Search { whole_tables: true, ..Search::new(program) }, roots)
+    }
+
+    fn search(mut search: Search<'_, '_>, roots: impl IntoIterator<Item = Item>) -> Self {
         for root in roots.into_iter().chain([Item::Instantiation]) {
             search.reach(root);
         }
@@ -83,6 +91,7 @@ struct Search<'p, 'a> {
     parents: FxHashMap<Item, Option<Item>>,
     queue: VecDeque<Item>,
     from: Option<Item>,
+    whole_tables: bool,
 }
 
 impl<'p, 'a> Search<'p, 'a> {
@@ -100,7 +109,14 @@ impl<'p, 'a> Search<'p, 'a> {
                 entries.entry(key).or_default().push(item);
             }
         }
-        Self { program, entries, parents: FxHashMap::default(), queue: VecDeque::new(), from: None }
+        Self {
+            program,
+            entries,
+            parents: FxHashMap::default(),
+            queue: VecDeque::new(),
+            from: None,
+            whole_tables: false,
+        }
     }
 
     fn reach(&mut self, item: Item) {
@@ -152,6 +168,7 @@ impl<'p, 'a> Search<'p, 'a> {
                 element if element.mode == Mode::Passive => self.reach_constants(&element.items),
                 _ => {}
             },
+            Item::Table(table) if self.whole_tables => self.reach(Item::Entries(table)),
             Item::Table(_) | Item::Tag(_) | Item::Data(_) => {}
         }
     }

@@ -1,24 +1,44 @@
 //! Rewrites a module for an engine that lacks some of its features. `docs/rungs.md` has the design.
 
-pub mod code;
-pub mod library;
+mod boundary;
+mod bulk_memory;
+mod code;
+mod data_segments;
+mod exceptions;
+mod handles;
+mod host;
+mod library;
+mod link;
 mod live;
-pub mod program;
+mod multi_memory;
+mod multi_value;
+mod plan;
+mod program;
 mod prune;
 mod renumber;
+mod retype;
+mod saturating;
+mod scalar;
 mod sections;
+mod sign_ext;
 mod signatures;
-pub mod simd;
-pub mod walk;
+mod simd;
+mod startup;
+mod tables;
+mod tail_call;
+mod walk;
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use self::host::Parcel;
+use self::plan::{Exceptions, Plan};
+use self::program::Program;
 pub use self::prune::Reach;
 pub use self::sections::CustomSections;
 use crate::error::{Error, Result};
-use crate::wasm::{Features, Module, Scan};
+use crate::wasm::{Feature, Features, Module, Refusal, Scan};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Target {
@@ -55,22 +75,82 @@ fn check_reach(module: &Module<'_>, reach: &Reach<'_, '_>, exports: Option<&BTre
 }
 
 pub fn lower(module: &Module<'_>, scan: &Scan, target: &Target, options: &Options) -> Result<Lowered> {
-    let reach = Reach::of(module, scan, options.exports.as_ref())?;
-    check_reach(module, &reach, options.exports.as_ref())?;
-    let (imports, _) = (reach.imports(), reach.keeps_all_imports());
-    reach.into_program()?;
-    if !scan.features.without(target.features).is_empty() {
-        return Err(Error::input("lowering is not written yet"));
-    }
-    Ok(Lowered {
-        wasm: module.bytes.to_vec(),
-        features: scan.features,
-        imports,
-        dropped_sections: Vec::new(),
-    })
+    let exports = options.exports.as_ref();
+    let reach = Reach::of(module, scan, exports)?;
+    check_reach(module, &reach, exports)?;
+    let imports = reach.imports();
+    let mut program = reach.into_program()?;
+    let plan = Plan::new(module, scan, target);
+    run_passes(&plan, &mut program)?;
+
+    let mut customs = sections::Customs::new(module, target, options)?;
+    let mut out = wasm_encoder::Module::new();
+    customs.write_leading(&mut out);
+    let numbering = link::link(&program, exports.is_none(), &mut out)?;
+    let dropped_sections = customs.write_trailing(&program, &numbering, &mut out);
+    let wasm = out.finish();
+    let features = verify(&plan, &wasm, target, exports)?;
+    Ok(Lowered { wasm, features, imports, dropped_sections })
 }
 
 /// An ES5 expression that makes a lowered module look like the original. It suits every profile.
-pub fn adapter(_module: &Module<'_>, _scan: &Scan, _target: &Target) -> Result<String> {
-    Ok(include_str!("../../recipes/boundary/unchanged.js").trim().trim_end_matches(';').to_owned())
+pub fn adapter(module: &Module<'_>, scan: &Scan, target: &Target) -> Result<String> {
+    Refusal::report(module, scan.refusals.iter().filter(|refusal| refusal.func.is_none()))?;
+    boundary::adapter(&Plan::new(module, scan, target))
+}
+
+/// Each pass may write what a later one removes, and touches only the bodies that it must.
+fn run_passes(plan: &Plan<'_, '_>, program: &mut Program<'_>) -> Result<()> {
+    let parcel = Parcel::new(plan, program);
+    boundary::lower(plan, program, &parcel)?;
+    if plan.lowers(Feature::TailCall) {
+        tail_call::lower(program)?;
+    }
+    if plan.exceptions != Exceptions::Untouched {
+        exceptions::lower(plan, program, &parcel)?;
+    }
+    if plan.lowers(Feature::Simd) {
+        simd::lower(program)?;
+    }
+    if plan.handles {
+        tables::lower(plan, program)?;
+        handles::lower(plan, program)?;
+    }
+    if !plan.native.has(Feature::Multivalue) {
+        multi_value::lower(program)?;
+    }
+    data_segments::lower(plan, program)?;
+    if plan.lowers(Feature::Multimemory) {
+        multi_memory::lower(plan, program)?;
+    }
+    scalar::lower(plan, program)
+}
+
+/// Validates the output with only the target's features, and returns those that it uses.
+fn verify(
+    plan: &Plan<'_, '_>,
+    wasm: &[u8],
+    target: &Target,
+    kept: Option<&BTreeSet<String>>,
+) -> Result<Features> {
+    let module = Module::parse(wasm).map_err(invalid_output)?;
+    let scan = Scan::limited_to(&module, target.features).map_err(invalid_output)?;
+    boundary::check(plan, &module, kept)?;
+    // An i64 is left only in functions that JavaScript never calls.
+    let unneeded = Features::of(&[Feature::Bigint]).without(plan.native);
+    let features = scan.features.without(unneeded);
+    match features.without(target.features).iter().next() {
+        Some(feature) => Err(Error::bug(format!("the lowered module still uses {feature}"))),
+        None => Ok(features),
+    }
+}
+
+/// Lowering adds locals, parameters and code, so it can take a module past an engine's limit.
+fn invalid_output(error: Error) -> Error {
+    let text = error.problems.iter().map(|problem| problem.cause.as_str()).collect::<Vec<_>>().join("; ");
+    match ["50,000 locals", "exceeds limit", "size is out of bounds"].iter().any(|sign| text.contains(sign)) {
+        true => Error::input(format!("once lowered, the module is past a limit of every engine: {text}"))
+            .remedy("optimise the module, or split its largest function"),
+        false => Error::bug(format!("the lowered module is not valid: {error}")),
+    }
 }

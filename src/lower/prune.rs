@@ -13,7 +13,6 @@ pub struct Reach<'m, 'a> {
     scan: &'a Scan,
     program: Program<'a>,
     live: Live,
-    keeps_all: bool,
 }
 
 impl<'m, 'a> Reach<'m, 'a> {
@@ -23,7 +22,7 @@ impl<'m, 'a> Reach<'m, 'a> {
         let mut program = Program::new(module, scan)?;
         program.exports.retain(|export| exports.is_none_or(|names| names.contains(&*export.name)));
         let live = Live::of(&program, roots(&program, exports.is_none()));
-        Ok(Self { module, scan, program, live, keeps_all: exports.is_none() })
+        Ok(Self { module, scan, program, live })
     }
 
     /// Fails with everything kept that cannot be lowered.
@@ -68,10 +67,6 @@ impl<'m, 'a> Reach<'m, 'a> {
         };
         let chain = self.live.chain(Item::Func(func));
         (!chain.is_empty()).then(|| chain.into_iter().map(describe).collect())
-    }
-
-    pub(super) fn keeps_all_imports(&self) -> bool {
-        self.keeps_all
     }
 
     /// Empties whatever is dead, so that no pass spends time on it or brings it back.
@@ -132,7 +127,7 @@ pub(super) fn roots(program: &Program<'_>, with_imports: bool) -> Vec<Item> {
 
 /// An entry that can only make a call trap becomes a function that traps: one index is shorter than
 /// the header of another segment.
-pub(super) fn prune_elements(program: &mut Program<'_>, live: &Live) -> Result<()> {
+fn prune_elements(program: &mut Program<'_>, live: &Live) -> Result<()> {
     let mut trap = None;
     let mut elements = std::mem::take(&mut program.elements);
     for (index, element) in (0..).zip(&mut elements) {

@@ -35,6 +35,7 @@ pub struct Walk<'p> {
     reader: OperatorsReader<'p>,
     current: std::ops::Range<usize>,
     after_branch: bool,
+    follows_branch: bool,
     depth: u32,
     typing: Option<Typing<'p>>,
 }
@@ -54,6 +55,7 @@ impl<'p> Walk<'p> {
             reader,
             current: 0..0,
             after_branch: false,
+            follows_branch: false,
             depth: 1,
             typing: None,
         })
@@ -65,7 +67,7 @@ impl<'p> Walk<'p> {
             return Ok(None);
         }
         let op = if self.after_branch { self.skip_dead_code()? } else { self.decode()? };
-        self.after_branch = never_returns(&op);
+        self.follows_branch = std::mem::replace(&mut self.after_branch, never_returns(&op));
         self.depth = self.depth + u32::from(opens_block(&op)) - u32::from(closes_block(&op));
         if let Some(Typing { validator, unapplied }) = &mut self.typing
             && let Some(previous) = unapplied.replace(op.clone())
@@ -84,6 +86,11 @@ impl<'p> Walk<'p> {
 
     pub fn raw(&self) -> &'p [u8] {
         &self.bytes[self.current.clone()]
+    }
+
+    /// Whether control cannot fall into that instruction, which is then an `end`, `else` or `catch`.
+    pub fn follows_branch(&self) -> bool {
+        self.follows_branch
     }
 
     /// The labels in scope after that instruction, the function's included: 0 after the final `end`.

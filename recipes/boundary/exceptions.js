@@ -12,6 +12,9 @@ var bits = new DataView(new ArrayBuffer(8));
 
 function isOpaque(types) { return types.indexOf('v128') >= 0 || types.indexOf('exnref') >= 0; }
 
+/** Another package has a stand-in class of its own. */
+function isException(value) { return value instanceof engine.Exception || (Object(value) === value && RECORD in value); }
+
 function importTag(index, types, tag) {
   var count = types.reduce(function (sum, type) { return sum + (WORDS[type] || 1); }, 0);
   tags[index] = { tag: tag, types: types, count: count };
@@ -64,7 +67,7 @@ function thrownValue(exception) {
 /** After an import threw. The result suits any type that the import returns. */
 function caught(value) {
   if (value === lastTrap) throw value;
-  pending = (value instanceof engine.Exception && value[RECORD]) || { value: value };
+  pending = (isException(value) && value[RECORD]) || { value: value };
   hidden('flag')(1);
   return null;
 }
@@ -73,7 +76,7 @@ function caught(value) {
 function payload(exception, entry) {
   if (exception.words) return exception.tag === entry.tag && exception.words;
   var value = exception.value, words = [];
-  if (!(value instanceof engine.Exception)) return entry.tag === engine.JSTag && [value];
+  if (!isException(value)) return entry.tag === engine.JSTag && [value];
   if (entry.tag === engine.JSTag || !value.is(entry.tag)) return false;
   entry.types.forEach(function (type, at) { pushWords(words, type, value.getArg(entry.tag, at)); });
   return words;

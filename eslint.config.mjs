@@ -24,7 +24,12 @@ export default [
     languageOptions: { ecmaVersion: 5, sourceType: 'script', globals: everyEngine },
   },
   {
-    files: ['tests/**/workloads/*.js'],
+    // One scope, whose names start with `$` and are picked by reach. The type check finds undefined ones.
+    files: ['recipes/runtime/*.js'],
+    rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { caughtErrors: 'none', varsIgnorePattern: '^\\$' }] },
+  },
+  {
+    files: ['{tests,benches}/**/workloads/*.js'],
     languageOptions: {
       ecmaVersion: 5,
       sourceType: 'script',

@@ -54,6 +54,23 @@ function runJob(job, global) {
     });
   }
 
+  // The loader can only run bundler glue through reach's own translation, which a reference must not share.
+  // A current Node imports wasm as a bundler does.
+  function loadBuild(options, callback) {
+    var note = '';
+    if (job.bundlerEntry) {
+      try {
+        var original = { api: shell.loader(job.bundlerEntry, ''), rung: job.force, reason: 'the original package' };
+        return setTimeout(function () { callback(null, original); }, 0);
+      } catch (error) {
+        note = '; this engine cannot import the original glue: ' + error;
+      }
+    }
+    shell.loader(job.dist + '/' + job.loader, job.global).load(options, function (error, loaded) {
+      callback(error, { api: loaded.api, rung: loaded.rung, reason: loaded.reason + note });
+    });
+  }
+
   function start() {
     if (job.withoutWasm) delete global.WebAssembly;
     if (job.stripped) stripToEs5(global);
@@ -64,8 +81,8 @@ function runJob(job, global) {
       options.host = shell.host;
       options.base = job.dist + '/';
     }
-    shell.loader(job.dist + '/' + job.loader, job.global).load(options, function (error, loaded) {
-      if (error) return fail('the loader failed: ' + (loaded && loaded.reason) + '\n' + workloads.describe(error));
+    loadBuild(options, function (error, loaded) {
+      if (error) return fail('the loader failed: ' + loaded.reason + '\n' + workloads.describe(error));
       report({ event: 'loaded', rung: loaded.rung, reason: loaded.reason, ms: Date.now() - started });
       runWorkloads(loaded.api);
     });

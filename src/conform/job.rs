@@ -15,6 +15,7 @@ use super::sources::write_new;
 use super::tool::{Shell, Tool};
 use crate::build::index::Rung;
 use crate::error::{Error, Result};
+use crate::glue::Target;
 
 const RUNNER: &str = concat!(
     include_str!("../../recipes/conform/workloads.js"),
@@ -71,6 +72,13 @@ impl Job<'_> {
         let fixtures: BTreeMap<_, _> = sources.fixtures.iter().map(|name| (name, staged(name))).collect();
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let is_forced = self.mode != Mode::Chosen;
+        let is_bundler_reference = self.mode == Mode::Reference && index.target == Some(Target::Bundler);
+        let bundler_entry = session
+            .options
+            .original
+            .glue
+            .filter(|_| is_bundler_reference)
+            .and_then(|glue| glue.canonicalize().ok());
         let mut job = json!({
             "shell": self.engine.shell(),
             "dist": text(dist),
@@ -83,6 +91,7 @@ impl Job<'_> {
             "workloads": workloads.iter().map(|path| text(path)).collect::<Vec<_>>(),
             "fixtures": fixtures.iter().map(|(name, path)| (name, text(path))).collect::<BTreeMap<_, _>>(),
             "only": self.only,
+            "bundlerEntry": bundler_entry.map(|entry| text(&entry)),
         });
         if self.engine.shell() == Shell::Duktape {
             let scripts = index.rungs.iter().filter(|rung| rung.is_javascript());

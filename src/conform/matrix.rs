@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::choice::Abilities;
 use super::job::{Engine, Job, against_expect, against_reference};
 use super::process::{Outcome, Transcript, Workload};
-use super::report::{Case, Mode, Report, Run, Status, Unavailable};
+use super::report::{Case, Mode, Report, Run, Status, Unavailable, natural_order};
 use super::store::Store;
 use super::tool::Shell;
 use super::{Options, Session, Sources, scripts, temporary_folder};
@@ -22,7 +22,9 @@ pub fn run(index: &Index, sources: &Sources, options: &Options) -> Result<Report
     let rungs = index.rungs.iter().map(|rung| rung.name.clone()).collect();
     let mut report = Report { rungs, runs: Vec::new(), unavailable, skipped: sources.absent.clone() };
     if let Some(reference) = engines.remove(&options.reference.0) {
-        let others: Vec<_> = engines.into_values().collect();
+        let mut others: Vec<_> = engines.into_values().collect();
+        // The oldest engines are the slowest, so they start first.
+        others.sort_by_cached_key(|engine| natural_order(&engine.name));
         session.run_workloads(&reference, &others, &mut report)?;
         report.runs.extend(session.run_scripts(&reference)?);
     }
@@ -97,7 +99,7 @@ impl<'a> Session<'a> {
 
         let mut jobs = Vec::new();
         let is_tested = |engine: &&Engine| self.options.tools.contains_key(&engine.name);
-        for engine in by_age(others).into_iter().chain([reference]).filter(is_tested) {
+        for engine in others.iter().chain([reference]).filter(is_tested) {
             for ((profile, names), own) in lists.iter().zip(&references) {
                 let transcript = own.as_ref().map_or(&whole, |(_, transcript)| transcript);
                 let base = Job { engine, profile, only: Some(names), ..job };
@@ -220,14 +222,4 @@ fn is_listed(list: &[String], name: &String) -> bool {
 fn runnable(reference: &Transcript) -> impl Iterator<Item = &Workload> {
     let results = reference.declared.iter().zip(&reference.results);
     results.filter(|(_, result)| !matches!(result.outcome, Outcome::Missing(_))).map(|(workload, _)| workload)
-}
-
-/// By name, with numbers in order: `node-8.10` comes before `node-10`. The slowest runs start first.
-fn by_age(engines: &[Engine]) -> Vec<&Engine> {
-    let mut engines: Vec<_> = engines.iter().collect();
-    engines.sort_by_key(|engine| {
-        let parts = engine.name.split(['-', '.']);
-        parts.map(|part| part.parse::<u32>().map_err(|_| part.to_owned())).collect::<Vec<_>>()
-    });
-    engines
 }

@@ -1,5 +1,6 @@
 //! What `reach test` found, as a table, JSON or JUnit XML.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use serde::Serialize;
@@ -121,11 +122,15 @@ impl Report {
     /// Engines by rungs, under a row of headings.
     pub fn rows(&self) -> Vec<Vec<String>> {
         let mut rows = vec![[&["engine".to_owned()], &self.rungs[..]].concat()];
-        for name in self.runs.iter().map(Run::row) {
-            if !rows.iter().any(|row| row[0] == name) {
-                let cells = self.rungs.iter().map(|rung| self.cell(&name, rung));
-                rows.push([name.clone()].into_iter().chain(cells).collect());
-            }
+        let names: BTreeSet<_> =
+            self.runs.iter().map(|run| (natural_order(&run.engine), run.row())).collect();
+        for (_, name) in &names {
+            rows.push(
+                [name.clone()]
+                    .into_iter()
+                    .chain(self.rungs.iter().map(|rung| self.cell(name, rung)))
+                    .collect(),
+            );
         }
         rows.extend(
             self.unavailable.iter().map(|engine| vec![engine.engine.clone(), "UNAVAILABLE".to_owned()]),
@@ -198,6 +203,11 @@ impl Report {
         });
         Error::all(failures.chain(self.unavailable.iter().map(|engine| engine.error.clone())))
     }
+}
+
+/// A key that puts `node-8.10` before `node-10`.
+pub fn natural_order(name: &str) -> Vec<Result<u32, String>> {
+    name.split(['-', '.']).map(|part| part.parse().map_err(|_| part.to_owned())).collect()
 }
 
 fn write_suite(xml: &mut String, name: &str, cases: &[Case]) {

@@ -93,7 +93,11 @@ impl Roots {
             }
             Ok(Output::data(&context.scan().features))
         });
-        Self { wasm, scan: graph.add(scan.leaving_state().costs(context.module_size() * 10)), sources }
+        Self {
+            wasm,
+            scan: graph.add(scan.leaving_state().parallel().costs(context.module_size() * 10)),
+            sources,
+        }
     }
 }
 
@@ -323,7 +327,7 @@ impl<'a> Layout<'_, 'a> {
                     .map_err(|error| context.in_module(error))?;
             Ok(Output::bytes(wasm).with_facts(&LoweredFacts { features, dropped_sections }))
         });
-        node.after(&self.early).costs(context.module_size() * 20)
+        node.after(&self.early).parallel().costs(context.module_size() * 20)
     }
 
     fn javascript(
@@ -357,7 +361,8 @@ impl<'a> Layout<'_, 'a> {
             let script = Output::bytes(script);
             Ok(if options.ledger { script.with_facts(&compiled.ledger) } else { script })
         });
-        let script = self.graph.add(node.writes(file).in_groups(groups).costs(context.module_size() * 100));
+        let script =
+            self.graph.add(node.writes(file).in_groups(groups).parallel().costs(context.module_size() * 100));
         if options.ledger {
             let ledger = Node::new(format!("{name}.ledger"), "ledger", [script], move |inputs| {
                 Ok(Output::bytes(format!("{:#}\n", inputs[script].facts::<serde_json::Value>()?)))

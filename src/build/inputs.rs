@@ -75,7 +75,7 @@ impl<'a> Package<'a> {
 }
 
 impl Glue {
-    /// Uses the smallest folder that holds all that the glue imports, so that `shipped/` is laid out alike
+    /// Uses the smallest folder that holds all of the package's files, so that `shipped/` is laid out alike
     /// wherever the package is. `tried` gains each path that it opens, there or not.
     pub fn read(
         manifest: &Manifest,
@@ -84,24 +84,28 @@ impl Glue {
         tried: &mut Vec<PathBuf>,
     ) -> Result<Self> {
         let entry_bytes = read(entry, LARGEST_SCRIPT)?;
-        let mut root = files::folder_of(&entry.path).to_owned();
-        let mut name = entry.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let limit = outermost_root(manifest, &root)?;
-        loop {
-            let real_root = real(&root)?;
-            let found = glue::discover(&name, module, &mut |file| {
-                tried.push(root.join(file));
-                if file == name { Ok(entry_bytes.clone()) } else { read_within(&limit, &root.join(file)) }
-            });
-            let complete = found.as_ref().is_ok_and(|files| files.unreadable.is_empty());
-            if complete || real_root == limit || !real_root.starts_with(&limit) {
-                return found
-                    .map(|files| Self { files, root: root.clone(), types: None })
-                    .map_err(|error| rooted(error, &root));
-            }
-            name = format!("{}/{name}", real_root.file_name().unwrap_or_default().to_string_lossy());
-            root = files::folder_of(&real_root).to_owned();
-        }
+        let limit = outermost_root(manifest, files::folder_of(&entry.path))?;
+        let not_text =
+            || entry.place.error("a folder above the glue is not named in Unicode").remedy("rename it");
+        let name = below(&limit, &entry.path).ok_or_else(not_text)?;
+        let found = glue::discover(&name, module, &mut |file| {
+            tried.push(limit.join(file));
+            if file == name { Ok(entry_bytes.clone()) } else { read_within(&limit, &limit.join(file)) }
+        });
+        let glue::Files { entry, sources, unreadable } = found.map_err(|error| rooted(error, &limit))?;
+
+        let wasm = below(&limit, &manifest.package.wasm.path);
+        let holds_all = |folder: &&str| {
+            sources.keys().chain(unreadable.keys()).chain(&wasm).all(|path| path.starts_with(folder))
+        };
+        let folder = entry.rmatch_indices('/').map(|(at, _)| &entry[..=at]).find(holds_all).unwrap_or("");
+        let shorten = |path: String| path[folder.len()..].to_owned();
+        let files = glue::Files {
+            entry: shorten(entry.clone()),
+            sources: sources.into_iter().map(|(path, bytes)| (shorten(path), bytes)).collect(),
+            unreadable: unreadable.into_iter().map(|(path, why)| (shorten(path), why)).collect(),
+        };
+        Ok(Self { files, root: limit.join(folder), types: None })
     }
 
     pub fn declarations_path(&self) -> Option<String> {
@@ -119,8 +123,10 @@ impl Glue {
 
 /// The glue's errors name files from its root; a person needs them from the working directory.
 pub fn rooted(mut error: Error, root: &Path) -> Error {
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    let root = root.strip_prefix(here).unwrap_or(root);
     for file in error.problems.iter_mut().filter_map(|problem| problem.file.as_mut()) {
-        *file = root.strip_prefix(".").unwrap_or(root).join(&*file).display().to_string();
+        *file = root.join(&*file).display().to_string();
     }
     error
 }

@@ -25,7 +25,7 @@ pub fn add<'a>(graph: &mut Graph<'a>, context: &'a Context<'a>, derived: Derived
         || derived.rungs.iter().flat_map(|rung| rung.builds.iter().map(move |build| (rung.rung, build)));
     let sizes: BTreeMap<NodeId, u64> = builds()
         .map(|(rung, build)| {
-            (build.output, context.module_size() * if rung.value.is_javascript() { 3 } else { 1 })
+            (build.output, context.module_size() * if rung.value.is_javascript() { 2 } else { 1 })
         })
         .chain([(derived.roots.wasm, context.module_size())])
         .collect();

@@ -43,6 +43,8 @@ pub struct Node<'a> {
     pub groups: Vec<String>,
     /// A guess at its running time, in any unit that the whole graph shares.
     pub cost: u64,
+    /// It can use every thread by itself.
+    pub is_parallel: bool,
     /// It also leaves something in memory for the nodes that read it, so it runs whenever one of them does.
     pub leaves_state: bool,
     /// It never looks at its inputs' facts, which are then no part of its key.
@@ -81,6 +83,7 @@ impl<'a> Node<'a> {
             file,
             groups,
             cost: 1,
+            is_parallel: false,
             leaves_state: false,
             reads_only_bytes: false,
             is_measurement: false,
@@ -102,6 +105,10 @@ impl<'a> Node<'a> {
 
     pub fn costs(self, cost: u64) -> Self {
         Self { cost, ..self }
+    }
+
+    pub fn parallel(self) -> Self {
+        Self { is_parallel: true, ..self }
     }
 
     pub fn leaving_state(self) -> Self {

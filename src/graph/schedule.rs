@@ -87,6 +87,7 @@ struct Slot {
     wanted: bool,
     /// Its cost plus that of the longest path after it.
     priority: u64,
+    is_running: bool,
     /// Prerequisites that have not finished.
     unmet: usize,
     dependents: Vec<NodeId>,
@@ -146,6 +147,7 @@ impl Scheduler<'_> {
                 (self.progress)(Progress { done, total, running: &running, started: None });
                 let (id, result, start, took) = receiver.recv().expect("this thread holds a sender");
                 running.retain(|name| *name != graph[id].name);
+                state.slots[id.0].is_running = false;
                 match result {
                     Ok(artifact) => {
                         let why = std::mem::take(&mut state.slots[id.0].why);
@@ -272,14 +274,41 @@ impl<'g, 'a> State<'g, 'a> {
 
     fn next(&mut self) -> Option<(NodeId, &'g Function<'a>)> {
         loop {
-            let (_, Reverse(id)) = self.runnable.pop()?;
+            let &(_, Reverse(id)) = self.runnable.peek()?;
             let node = &self.graph[id];
+            if self.is_better_kept(id) {
+                return None;
+            }
+            self.runnable.pop();
             if let Work::Function(function) = &node.work
                 && (self.errors.is_empty() || !node.is_measurement)
             {
+                self.slots[id.0].is_running = true;
                 return Some((id, function));
             }
         }
+    }
+
+    /// A build ends with a long node that one thread must run alone. Single-threaded work that can wait is
+    /// saved for the other threads to do beside it, and they help a parallel node in the meantime.
+    fn is_better_kept(&self, id: NodeId) -> bool {
+        let (node, slot) = (&self.graph[id], &self.slots[id.0]);
+        let slots = || self.graph.nodes().map(|(_, node)| node).zip(&self.slots);
+        if node.is_parallel
+            || !slots()
+                .any(|(node, other)| node.is_parallel && other.is_running && other.priority > slot.priority)
+        {
+            return false;
+        }
+        let waiting = slots().filter(|(node, slot)| {
+            slot.wanted && !node.is_parallel && !slot.is_running && slot.finished.is_none()
+        });
+        let (total, longest) =
+            waiting.fold((0, 0), |(total, longest), (node, _)| (total + node.cost, node.cost.max(longest)));
+        // Only what would take a real share of that time is worth an idle moment now.
+        node.cost < longest
+            && node.cost * 50 > longest
+            && total - node.cost < longest * rayon::current_num_threads() as u64
     }
 
     fn finish(&mut self, id: NodeId, artifact: Artifact, how: How) {

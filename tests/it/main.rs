@@ -11,4 +11,5 @@ mod gate_browser;
 mod gate_spec;
 mod large;
 mod loader;
+mod make;
 mod typedwasm;

@@ -18,6 +18,7 @@ export default [
     ignores: ['recipes/**/*.js'],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
+  { files: ['benches/**/*.js'], languageOptions: { sourceType: 'script' } },
   {
     // Anything newer that these use is named in a `global` comment.
     files: ['recipes/**/*.js'],

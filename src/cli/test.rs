@@ -89,18 +89,14 @@ pub fn run(args: Args, ui: &Ui) -> Result<()> {
     ui.end_progress();
     let report = report?;
 
-    if let Some(file) = &args.junit {
-        let folder = files::folder_of(file);
-        std::fs::create_dir_all(folder).map_err(|error| Error::io("create", folder, error))?;
-        files::replace(file, report.junit().as_bytes())?;
-    }
     if args.json {
         ui.report(format_args!("{:#}", serde_json::json!(report)))?;
     } else {
         let table = ui::table(&"<".repeat(1 + report.rungs.len()), &report.rows());
         ui.report(format_args!("{table}\n  * the loader's own choice\n{}", report.summary()))?;
     }
-    report.verdict()
+    let junit = args.junit.as_ref().map(|file| conform::write_new(file, report.junit().as_bytes()));
+    Error::all(junit.into_iter().chain([report.verdict()]).filter_map(Result::err))
 }
 
 impl Args {

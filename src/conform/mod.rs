@@ -21,7 +21,7 @@ use crate::build::index::Index;
 use crate::error::{Error, Result};
 pub use matrix::run;
 pub use scripts::Original;
-pub use sources::{Sources, read_tree};
+pub use sources::{Sources, read_tree, write_new};
 pub use tool::Tool;
 
 /// `[test]`. Paths are relative to the manifest.

@@ -39,6 +39,14 @@ fn build_app(site: &Path) {
     let tool =
         |arguments: &[&str]| run(Command::new(current_node()).args(arguments).current_dir(&app)).exits(0);
     tool(&["node_modules/typescript/bin/tsc"]);
-    let built = tool(&["node_modules/vite/bin/vite.js", "build", "--base", "./", "--emptyOutDir", "--outDir", "../bundled"]);
+    let built = tool(&[
+        "node_modules/vite/bin/vite.js",
+        "build",
+        "--base",
+        "./",
+        "--emptyOutDir",
+        "--outDir",
+        "../bundled",
+    ]);
     assert_eq!(built.stderr, "", "Vite warned");
 }

@@ -5,8 +5,11 @@
 mod derived;
 mod support;
 
+mod conform;
+mod corpus;
 mod differential;
 mod engines;
+mod fuzz;
 mod gate_browser;
 mod gate_spec;
 mod large;

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Context;
-use super::inputs::{Glue, rooted};
+use super::inputs::{self, Glue, LARGEST_MODULE, rooted};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, Node, NodeId, Output};
+use crate::graph::{Digest, Graph, Node, NodeId, Output};
 use crate::manifest::{Declared, Profile, Recipe, Rung, SHIPPED};
-use crate::wasm::{Features, Scan};
+use crate::wasm::{Features, Scan, typedwasm};
 use crate::{emit, glue, js, lower};
 
 /// What everything else is derived from.
@@ -26,6 +26,8 @@ pub struct Roots {
 
 pub struct Derived<'a> {
     pub roots: Roots,
+    /// Its facts are the certificates of the module's region imports.
+    pub regions: Option<NodeId>,
     /// The whole glue. Its facts are a [`glue::Built`] without the script.
     pub glue: Option<NodeId>,
     pub profiles: Vec<ProfileNodes<'a>>,
@@ -161,9 +163,14 @@ struct Layout<'g, 'a> {
     early: Vec<NodeId>,
 }
 
-pub fn add<'a>(graph: &mut Graph<'a>, context: &'a Context<'a>, rungs: &[&'a Declared<Rung>]) -> Derived<'a> {
+pub fn add<'a>(
+    graph: &mut Graph<'a>,
+    context: &'a Context<'a>,
+    rungs: &[&'a Declared<Rung>],
+) -> Result<Derived<'a>> {
     let roots = Roots::add(graph, context);
-    let mut layout = Layout { graph, context, roots, early: Vec::new() };
+    let regions = regions(graph, context, roots.wasm)?;
+    let mut layout = Layout { graph, context, roots, early: regions.into_iter().collect() };
     let profiles = &context.manifest.profiles;
     if !rungs.is_empty() {
         layout.check(rungs);
@@ -174,7 +181,28 @@ pub fn add<'a>(graph: &mut Graph<'a>, context: &'a Context<'a>, rungs: &[&'a Dec
     let profiles: Vec<_> =
         profiles.iter().map(|profile| layout.profile(profile, glue, has_javascript)).collect();
     let rungs = rungs.iter().map(|rung| layout.rung(rung, &profiles)).collect();
-    Derived { roots: layout.roots, glue, profiles, rungs }
+    Ok(Derived { roots: layout.roots, regions, glue, profiles, rungs })
+}
+
+/// The typed-wasm check, for a module that has region imports.
+fn regions<'a>(graph: &mut Graph<'a>, context: &'a Context<'a>, wasm: NodeId) -> Result<Option<NodeId>> {
+    let (manifest, module) = (context.manifest, &context.package.module);
+    let producers = manifest
+        .producers
+        .iter()
+        .map(|(name, input)| Ok((name.as_str(), inputs::read(input, LARGEST_MODULE)?)));
+    let producers = Error::collect(producers)?;
+    if module.custom("typedwasm.region-imports").is_none() {
+        return Ok(None);
+    }
+    let digests: Vec<_> = producers.iter().map(|(name, bytes)| (name, Digest::of(bytes))).collect();
+    let declaration = json!({ "regions": manifest.package.name, "producers": digests }).to_string();
+    let node = Node::new("regions", declaration, [wasm], move |_| {
+        let producers = producers.iter().map(|(name, bytes)| (*name, bytes.as_slice())).collect();
+        let certificates = typedwasm::check(&manifest.package.name, module.bytes, &producers);
+        Ok(Output::data(&certificates.map_err(|error| context.in_module(error))?))
+    });
+    Ok(Some(graph.add(node)))
 }
 
 impl<'a> Layout<'_, 'a> {

@@ -104,7 +104,7 @@ impl<'a> Context<'a> {
 
     fn graph(&'a self, scheduler: &Scheduler<'_>) -> Result<Graph<'a>> {
         let mut graph = Graph::default();
-        let derived = derive::add(&mut graph, self, &self.rungs(scheduler)?);
+        let derived = derive::add(&mut graph, self, &self.rungs(scheduler)?)?;
         serve::add(&mut graph, self, derived)?;
         graph.check().map_err(|error| error.in_file(self.manifest.path.display()))?;
         Ok(graph)
@@ -230,7 +230,8 @@ fn made(context: &Context<'_>, graph: &Graph<'_>, run: &Run) -> Made {
 fn declared_files(manifest: &Manifest) -> Vec<PathBuf> {
     let package = &manifest.package;
     let named = package.glue.iter().chain([&package.wasm]).chain(manifest.producers.values());
-    let workloads = manifest.test.workloads.iter().map(|workload| manifest::locate(&manifest.dir, workload));
+    let workloads =
+        manifest.test.workloads.iter().chain(&manifest.test.fixtures).map(|path| manifest.dir.join(path));
     let own = manifest.profile_files.iter().chain([&manifest.path]).cloned();
     named.map(|input| input.path.clone()).chain(workloads).chain(own).collect()
 }

@@ -6,18 +6,18 @@ use serde_json::{Value, json};
 
 use super::derive::{Derived, LoweredFacts, Selection, shipped_path};
 use super::index::{self, Index};
-use super::{CHECK_PAGE, Context, LARGEST_MODULE, compress, inputs};
+use super::{CHECK_PAGE, Context, compress};
 use crate::conform::{Tool, read_tree};
 use crate::emit::{self, Companion, LoaderPlan, ShippedEntry};
 use crate::error::{Error, Result};
 use crate::graph::{Digest, Graph, Inputs, Node, NodeId, Output};
 use crate::manifest::{Manifest, SHIPPED};
-use crate::wasm::{Features, typedwasm};
+use crate::wasm::Features;
 use crate::{glue, record};
 
 pub fn add<'a>(graph: &mut Graph<'a>, context: &'a Context<'a>, derived: Derived<'a>) -> Result<()> {
     let manifest = context.manifest;
-    let regions = regions(graph, context, derived.roots.wasm)?;
+    let regions = derived.regions;
     let skeleton = skeleton(context, &derived);
     runtime(graph, &skeleton, &derived);
 
@@ -226,27 +226,6 @@ fn loader(graph: &mut Graph<'_>, manifest: &Manifest, plan: NodeId) -> Result<()
         graph.add(node.writes(CHECK_PAGE).in_groups(["loader"]));
     }
     Ok(())
-}
-
-/// The typed-wasm check, for a module that has region imports.
-fn regions<'a>(graph: &mut Graph<'a>, context: &'a Context<'a>, wasm: NodeId) -> Result<Option<NodeId>> {
-    let (manifest, module) = (context.manifest, &context.package.module);
-    let producers = manifest
-        .producers
-        .iter()
-        .map(|(name, input)| Ok((name.as_str(), inputs::read(input, LARGEST_MODULE)?)));
-    let producers = Error::collect(producers)?;
-    if module.custom("typedwasm.region-imports").is_none() {
-        return Ok(None);
-    }
-    let digests: Vec<_> = producers.iter().map(|(name, bytes)| (name, Digest::of(bytes))).collect();
-    let declaration = json!({ "regions": manifest.package.name, "producers": digests }).to_string();
-    let node = Node::new("regions", declaration, [wasm], move |_| {
-        let producers = producers.iter().map(|(name, bytes)| (*name, bytes.as_slice())).collect();
-        let certificates = typedwasm::check(&manifest.package.name, module.bytes, &producers);
-        Ok(Output::data(&certificates.map_err(|error| context.in_module(error))?))
-    });
-    Ok(Some(graph.add(node)))
 }
 
 fn folder_index<'a>(

@@ -21,6 +21,8 @@ use crate::error::{Error, Result};
 
 const STAGING_PREFIX: &str = ".reach-staged-";
 
+const GITIGNORE: &str = "# reach's build cache\n*\n";
+
 /// A staged file this old belongs to a run that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
@@ -116,6 +118,10 @@ impl Cache {
                 _ => {}
             }
         }
+        let gitignore = dir.join(".gitignore");
+        if fs::read(&gitignore).is_ok_and(|text| text == GITIGNORE.as_bytes()) {
+            _ = fs::remove_file(gitignore).and_then(|()| fs::remove_dir(dir));
+        }
         Ok(files.iter().map(|file| file.size).sum())
     }
 
@@ -140,7 +146,7 @@ impl Cache {
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         if !self.dir.exists() {
             fs::create_dir_all(&self.dir)?;
-            fs::write(self.dir.join(".gitignore"), "*\n")?;
+            fs::write(self.dir.join(".gitignore"), GITIGNORE)?;
         }
         // Not `tempfile_in`, whose files only their owner can read.
         let mut staged = tempfile::Builder::new()

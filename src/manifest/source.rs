@@ -69,6 +69,10 @@ impl Source {
                 "replace the curly quotes with straight ones"
             } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
                 "replace the no-break space in this line with a plain one"
+            } else if line.contains('\r') {
+                "save the file with LF or CRLF line ends, not CR alone"
+            } else if line.starts_with("```") {
+                "remove the Markdown fence around the manifest"
             } else if line.contains('\\') {
                 "write paths with `/`, or in 'single quotes', where `\\` is plain text"
             } else {

@@ -27,6 +27,8 @@ fn a_cached_build_runs_nothing_and_gives_the_uncached_bytes() {
     assert_eq!(explain(&project), []);
     assert_eq!(project.dist(), uncached);
     project.reach("make").exits(0).says("(0 written, 0 nodes run)");
+    project.reach("clean").exits(0);
+    assert!(!project.path(".reach-cache").exists());
 }
 
 #[test]

@@ -37,8 +37,11 @@ function $util() {
 
 var $importMeta = { url: $globalThis.location ? String($globalThis.location.href) : 'file:///' };
 
-/** J is the only engine without `validate`. Growing its memory leaves the old buffer attached. */
-var $keepsOldBuffers = !$WebAssembly.validate;
+/**
+ * Growing the memory leaves the old buffer attached on J, the only engine without `validate`, and on
+ * Node 8. Engines that have `Global` came well after that was mended.
+ */
+var $keepsOldBuffers = !$WebAssembly.validate || !$WebAssembly.Global;
 
 /** Without it, only `free()` releases an object's memory. */
 var $FinalizationRegistry = $globalThis.FinalizationRegistry || function () {

@@ -12,6 +12,7 @@ mod engines;
 mod fuzz;
 mod gate_browser;
 mod gate_spec;
+mod glue;
 mod large;
 mod loader;
 mod make;

@@ -192,9 +192,10 @@ impl<'a> Bundler<'a> {
                 "which is neither a file of the package nor a module of Node's".into(),
                 "check that the glue and the module come from one build, or bundle that dependency into the glue",
             ),
-            Specifier::OutsidePackage => {
-                refuse("which is outside the package's folder".into(), "move the file into the package")
-            }
+            Specifier::OutsidePackage => refuse(
+                "which is outside the package's folder".into(),
+                "move the file into the package, or set `root` in [package] to a folder that holds both",
+            ),
             Specifier::Wasm(path) => self.reach_wasm(path),
             Specifier::Script(paths) => {
                 match paths.iter().find(|path| self.texts.contains_key(path.as_str())) {

@@ -1,5 +1,5 @@
 //! Glue caches views of the memory, and most versions learn that it has grown from the old buffer
-//! being detached. J cannot detach one, so there each getter first compares the buffers:
+//! being detached. J cannot detach one and Node 8 does not, so there each getter first compares them:
 //!
 //! ```js
 //! if ($keepsOldBuffers && view && view.buffer !== wasm.memory.buffer) view = new Uint8Array(wasm.memory.buffer);

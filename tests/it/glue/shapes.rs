@@ -1,0 +1,81 @@
+//! Each way that glue is laid out and started, and each way that people save and patch it.
+
+use std::process::Command;
+
+use super::{Package, fixture, read};
+use crate::support::{current_node, node, run};
+
+/// Also checks that loading leaves the globals and prototypes as they were.
+#[track_caller]
+fn assert_works(package: &Package) {
+    package.make().exits(0);
+    for (engine, rung) in [(node("0.12.18"), "J"), (node("8.10.0"), "L2"), (current_node(), "L1")] {
+        let mut command = Command::new(engine);
+        command.arg(fixture("drive.js")).arg(rung).current_dir(package.path(""));
+        run(&mut command).exits(0).says(&format!("4 passed on {rung}"));
+    }
+}
+
+macro_rules! shapes {
+    ($($name:ident)*) => {$(
+        #[test]
+        fn $name() {
+            assert_works(&Package::of_shape(stringify!($name)));
+        }
+    )*};
+}
+
+shapes! {
+    web web_with_promise_chains web_with_only_init_sync no_modules_on_self umd_with_a_guarding_wrapper
+    bundler_in_one_file bundler_with_a_snippet_that_only_wasm_imports
+    nodejs_in_two_files nodejs_module deno source_phase_import
+}
+
+#[test]
+fn a_minifiers_test_for_a_stale_view_is_recognised() {
+    let test = "if (cachedBytes === null || cachedBytes.byteLength === 0) cachedBytes = new Uint8Array(wasm.memory.buffer);\n    return cachedBytes;";
+    let minified = "return cachedBytes && cachedBytes.byteLength ? cachedBytes : cachedBytes = new Uint8Array(wasm.memory.buffer)";
+    assert_works(&Package::of_shape("web").edit("glue.js", test, minified));
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_change_nothing() {
+    let patch = "[patch.two-lines]\nfind = \"let wasm;\\nlet\"\nreplace = \"let wasm,\"\ncount = 1\n";
+    let [clean, saved] = [(); 2].map(|()| Package::of_shape("web").append("reach.toml", patch));
+    saved.write("glue.js", format!("\u{feff}{}", read(&saved.path("glue.js")).replace('\n', "\r\n")));
+    let [clean, saved] = [clean, saved].map(|package| {
+        package.make().exits(0);
+        read(&package.path("dist/demo.reach.js"))
+    });
+    assert_eq!(clean, saved);
+}
+
+#[test]
+fn a_literal_patch_applies_before_parsing_and_is_counted() {
+    let patch = "[patch.mend]\nfind = \"import 'left-pad'; @@\"\nreplace = \"\"\ncount = 1\n";
+    let package =
+        Package::of_shape("web").append("glue.js", "import 'left-pad'; @@").append("reach.toml", patch);
+    assert_works(&package);
+    let manifest: serde_json::Value =
+        serde_json::from_str(&read(&package.path("dist/manifest.json"))).unwrap();
+    assert_eq!([&manifest["patches"]["mend"], &manifest["patches"]["cached-views"]], [1, 1]);
+}
+
+#[test]
+fn the_runtime_has_only_what_the_glue_names() {
+    let marks = ["_table", "Reflect", "Invalid code point"];
+    let script = |extra: &str| {
+        let package = Package::of_shape("web").append("glue.js", extra);
+        package.make().exits(0);
+        let script = read(&package.path("dist/demo.reach.js"));
+        assert!(!script.contains("eval") && !script.contains("Function"));
+        marks.map(|mark| script.contains(mark))
+    };
+    assert_eq!(script("function unused() { return new Map(); }"), [false; 3]);
+    assert_eq!(
+        script(
+            "export class Used extends Error { a() { return [new Map(), Reflect.get, String.fromCodePoint]; } }"
+        ),
+        [true; 3]
+    );
+}

@@ -24,8 +24,8 @@ use crate::error::{Error, Result};
 use crate::graph::Cache;
 use crate::manifest::{self, Manifest, Size};
 
-/// Parsers of JavaScript recurse once for each level of nesting. Untouched pages cost nothing.
-const WORKER_STACK: usize = 64 << 20;
+/// A worker that waits inside one node runs others on the same stack, so rayon's 2 MiB is tight.
+const WORKER_STACK: usize = 16 << 20;
 
 /// Derives builds of a WebAssembly package that give the same results on engines from 2014 to today
 #[derive(Parser)]

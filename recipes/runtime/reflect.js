@@ -1,4 +1,5 @@
-var $hostReflect = $globalThis.Reflect || {};
+/** Duktape, whose arrays are not iterable, has a Reflect that takes no symbols and no receivers. */
+var $hostReflect = [][$iteratorKey] && $globalThis.Reflect || {};
 
 function $target(value) {
   if (!$isObject(value)) throw new TypeError('Reflect called on non-object');
@@ -13,13 +14,13 @@ function $findProperty(object, key) {
 }
 
 /** Rust finds an iterator through this, so it must know the arrays that have none of their own. */
-var $Reflect$get = [][$iteratorKey] && $hostReflect.get || function (target, key, receiver) {
+var $Reflect$get = $hostReflect.get || function (target, key, receiver) {
   if (key === $iteratorKey) return $iteratorMethod($target(target));
   var property = arguments.length > 2 && $findProperty($target(target), key);
   return property && property.get ? property.get.call(receiver) : $target(target)[key];
 };
 
-var $Reflect$set = $globalThis.Symbol && $hostReflect.set || function (target, key, value) {
+var $Reflect$set = $hostReflect.set || function (target, key, value) {
   var property = key in $target(target) && $findProperty(target, key);
   if (property && !property.writable && !property.set) return false;
   if (!(property && (property.set || $owns(target, key)))) {
@@ -31,7 +32,7 @@ var $Reflect$set = $globalThis.Symbol && $hostReflect.set || function (target, k
   return true;
 };
 
-var $Reflect$has = [][$iteratorKey] && $hostReflect.has || function (target, key) {
+var $Reflect$has = $hostReflect.has || function (target, key) {
   return key in $target(target) || key === $iteratorKey && $isList(target);
 };
 
@@ -44,7 +45,7 @@ var $Reflect$construct = $hostReflect.construct || function (Class, list, newTar
   return newTarget ? $Object$setPrototypeOf(new Bound(), newTarget.prototype) : new Bound();
 };
 
-var $Reflect$ownKeys = $globalThis.Symbol && $hostReflect.ownKeys || function (target) {
+var $Reflect$ownKeys = $hostReflect.ownKeys || function (target) {
   var names = Object.getOwnPropertyNames($target(target)).filter(function (key) { return !$symbols[key]; });
   return names.concat($Object$getOwnPropertySymbols(target));
 };

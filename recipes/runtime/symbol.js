@@ -67,3 +67,11 @@ function $iterate(value) {
 function $each(iterable, visit) {
   for (var iterator = $iterate(iterable), step; !(step = iterator.next()).done;) visit(step.value);
 }
+
+/** The first `limit` values, or all, for a spread or an array pattern. */
+function $unpack(iterable, limit) {
+  for (var list = [], iterator = $iterate(iterable), step; list.length !== limit && !(step = iterator.next()).done;) {
+    list.push(step.value);
+  }
+  return list;
+}

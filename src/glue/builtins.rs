@@ -42,16 +42,23 @@ pub fn redirect(cx: &Context, body: &mut [Stmt]) -> BTreeSet<String> {
     services
 }
 
-/// swc's helpers test for most of what they use. These two they assume.
-pub fn redirect_in_helpers(cx: &Context, helpers: &mut [Stmt]) {
+/// swc's helpers test for most of what they use. These they assume, or get wrong without Symbol.
+pub fn redirect_in_helpers(cx: &Context, helpers: &mut Vec<Stmt>) {
+    const UNPACK: &str = "_unsupported_iterable_to_array";
+    helpers
+        .retain(|helper| !matches!(helper, Stmt::Decl(Decl::Fn(function)) if function.ident.sym == UNPACK));
     walk::rewrite(helpers, &mut |expr, _| {
-        if expr.is_ident_ref_to("Promise") {
+        if expr.is_ident_ref_to(UNPACK) {
+            *expr = cx.part("$unpack").into();
+        } else if expr.is_ident_ref_to("Promise") {
             *expr = cx.part("$Promise").into();
         } else if ast::named_member(expr)
             .is_some_and(|(object, name)| object.is_ident_ref_to("Array") && name == "from")
         {
             *expr = cx.part("$Array$from").into();
-        } else if expr.is_ident_ref_to("Function") {
+        } else if expr.is_ident_ref_to("Reflect") {
+*expr = cx.part("$hostReflect").into();
+} else if expr.is_ident_ref_to("Function") {
             // They only borrow `bind` and `toString`. Policy scanners flag the word itself.
             *expr = Ident::from("Object").into();
         }
@@ -102,19 +109,31 @@ fn replace(cx: &Context, expr: &mut Expr) -> bool {
         Expr::Call(CallExpr { callee: Callee::Expr(callee), .. }) => match iterated(cx, callee) {
             Some(value) => Some(ast::call(cx.part("$iterate"), [value.take()])),
             None => {
-                if let Expr::Member(method) = &mut **callee
-                    && global_name(cx, &method.obj).is_none()
-                    && let Some(supplier) =
-                        ast::member_name(method).and_then(|name| part(cx, format!("$${name}")))
-                {
-                    *method.obj = ast::call(supplier, [*method.obj.take()]);
-                }
+                supply_method(cx, callee);
                 None
             }
         },
         _ => None,
     };
     replacement.map(|replacement| *expr = replacement).is_some()
+}
+
+/// `callee` is `value.method` or, once a spread among the arguments is compiled, `value.method.apply`.
+fn supply_method(cx: &Context, callee: &mut Expr) {
+    let Expr::Member(method) = callee else { return };
+    let Some(name) = ast::member_name(method) else { return };
+    if name == "apply" {
+        let is_borrowed = |owner: &Expr| {
+            owner.is_array() || ast::named_member(owner).is_some_and(|(_, name)| name == "prototype")
+        };
+        if method.obj.as_member().is_some_and(|applied| !is_borrowed(&applied.obj)) {
+            supply_method(cx, &mut method.obj);
+        }
+    } else if let Some(supplier) =
+        part(cx, format!("$${name}")).filter(|_| global_name(cx, &method.obj).is_none())
+    {
+        *method.obj = ast::call(supplier, [*method.obj.take()]);
+    }
 }
 
 fn service(cx: &Context, expr: &Expr) -> Option<String> {

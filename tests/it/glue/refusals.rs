@@ -15,8 +15,8 @@ fn assert_refused(package: Package, words: &[&str]) {
 #[test]
 fn glue_that_does_not_parse() {
     assert_refused(web().append("glue.js", "let = = 1;"), &["glue.js", "does not parse", "let = = 1"]);
-    let one_line = format!("{}let = = 1;", "f();".repeat(5000));
-    assert_refused(web().append("glue.js", &one_line), &["does not parse", "column 20007"]);
+    let one_line = format!("{}let a = ;", "f();".repeat(5000));
+    assert_refused(web().append("glue.js", &one_line), &["does not parse", "column 20009"]);
     assert_refused(web().append("glue.js", &"[".repeat(100_000)), &["glue.js", "nests too deeply"]);
 }
 

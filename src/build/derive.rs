@@ -7,13 +7,13 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Context;
-use super::inputs::{self, Glue, LARGEST_MODULE, rooted};
+use super::context::{Context, Selection};
+use super::inputs::{self, LARGEST_MODULE};
 use crate::error::{Error, Result};
 use crate::graph::{Digest, Graph, Node, NodeId, Output};
 use crate::manifest::{Declared, Profile, Recipe, Rung, SHIPPED};
 use crate::wasm::{Features, Scan, typedwasm};
-use crate::{emit, glue, js, lower};
+use crate::{emit, js, lower};
 
 /// What everything else is derived from.
 pub struct Roots {
@@ -28,7 +28,7 @@ pub struct Derived<'a> {
     pub roots: Roots,
     /// Its facts are the certificates of the module's region imports.
     pub regions: Option<NodeId>,
-    /// The whole glue. Its facts are a [`glue::Built`] without the script.
+    /// The whole glue. Its facts are a [`crate::glue::Built`] without the script.
     pub glue: Option<NodeId>,
     pub profiles: Vec<ProfileNodes<'a>>,
     pub rungs: Vec<RungNodes<'a>>,
@@ -55,13 +55,6 @@ pub struct BuildNodes<'a> {
     pub lowered: NodeId,
     /// The node that writes `file`.
     pub output: NodeId,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Selection {
-    pub kept: glue::Kept,
-    /// The rest of the package's API.
-    pub outside: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -100,58 +93,6 @@ impl Roots {
             scan: graph.add(scan.leaving_state().parallel().costs(context.module_size() * 10)),
             sources,
         }
-    }
-}
-
-impl Context<'_> {
-    pub(super) fn module_size(&self) -> u64 {
-        self.package.module.bytes.len() as u64
-    }
-
-    pub(super) fn build_glue(&self, glue: &Glue, keep: Option<glue::Kept>) -> Result<glue::Built> {
-        let (package, patches) = (&self.manifest.package, &self.manifest.patches);
-        let settings = glue::Settings {
-            global: package.global.clone(),
-            init: package.init.clone(),
-            patches: patches.iter().map(|patch| (patch.name.clone(), patch.value.clone())).collect(),
-            keep,
-        };
-        glue::build(&glue.files, &self.package.module, &settings).map_err(|error| {
-            let each = error.problems.into_iter().map(|problem| {
-                let patch =
-                    patches.iter().find(|patch| problem.cause.contains(&format!("patch `{}`", patch.name)));
-                let mut error = Error { kind: error.kind, problems: vec![problem] };
-                match patch {
-                    Some(patch) if error.problems[0].excerpt.is_none() => {
-                        error.problems[0].file = None;
-                        patch.place.blame(error)
-                    }
-                    _ => rooted(error.in_file(&glue.files.entry), &glue.root),
-                }
-            });
-            Error::all(each).expect_err("an error has a problem")
-        })
-    }
-
-    /// The names that a page can use: the glue's, or a bare module's exports.
-    pub(super) fn api(&self, glue: Option<&glue::Built>) -> Vec<String> {
-        let exports = || self.package.module.exports.iter().map(|export| export.name.to_owned()).collect();
-        glue.map_or_else(exports, |glue| glue.api.clone())
-    }
-
-    /// What `profile` keeps of glue and module, each keeping more of the other until neither grows.
-    pub(super) fn select(&self, profile: &Profile, glue: Option<&glue::Built>) -> Result<Selection> {
-        let (module, mut outside) = (&self.package.module, self.api(glue));
-        let names = profile.select(&outside)?;
-        let kept = match glue {
-            None => glue::Kept { api: names.clone(), exports: names, ..glue::Kept::default() },
-            Some(glue) => glue.links.keep(&names, &mut |exports| {
-                let imports = lower::Reach::of(module, self.scan(), Some(exports))?.imports();
-                Ok(imports.into_iter().map(|(_, name)| name).collect())
-            })?,
-        };
-        outside.retain(|name| !kept.api.contains(name));
-        Ok(Selection { kept, outside })
     }
 }
 

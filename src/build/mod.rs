@@ -2,6 +2,7 @@
 
 mod budget;
 pub mod compress;
+mod context;
 mod derive;
 pub mod find;
 pub mod index;
@@ -14,7 +15,6 @@ mod targets;
 mod why;
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
 
 pub use index::Index;
 pub use inputs::{LARGEST_MODULE, LARGEST_SCRIPT};
@@ -24,8 +24,9 @@ use crate::error::{Error, Result};
 use crate::graph::{Artifact, Cache, Graph, How, NodeId, Progress, Run, Scheduler};
 use crate::manifest::{self, Declared, Manifest, Rung};
 use crate::record::{Entry, Made, MadeNode, Standing};
-use crate::wasm::{Module, Scan};
-use inputs::{Glue, Package};
+use crate::wasm::Module;
+use context::Context;
+use inputs::Glue;
 use publish::Publication;
 
 pub const CHECK_PAGE: &str = "check.html";
@@ -69,28 +70,7 @@ pub struct Step {
     pub is_critical: bool,
 }
 
-/// What the nodes borrow.
-struct Context<'a> {
-    manifest: &'a Manifest,
-    package: Package<'a>,
-    /// Filled by the node `scan`, before any node that reads it runs.
-    scan: OnceLock<Scan>,
-}
-
 impl<'a> Context<'a> {
-    fn with<T>(manifest: &Manifest, work: impl FnOnce(&Context<'_>) -> Result<T>) -> Result<T> {
-        let wasm = Arc::new(inputs::read(&manifest.package.wasm, LARGEST_MODULE)?);
-        work(&Context { manifest, package: Package::read(manifest, &wasm)?, scan: OnceLock::new() })
-    }
-
-    fn scan(&self) -> &Scan {
-        self.scan.get().expect("a node that reads the scan has `scan` as an input")
-    }
-
-    fn in_module(&self, error: Error) -> Error {
-        error.in_file(self.manifest.package.wasm.path.display())
-    }
-
     /// With `targets`, the graph's shape depends on what the module uses, so the scan runs ahead of it.
     fn rungs(&'a self, scheduler: &Scheduler<'_>) -> Result<Vec<&'a Declared<Rung>>> {
         if self.manifest.targets.is_empty() {

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::derive::{Derived, LoweredFacts, Selection, shipped_path};
+use super::context::Selection;
+use super::derive::{Derived, LoweredFacts, shipped_path};
 use super::index::{self, Index};
 use super::{CHECK_PAGE, Context, compress};
 use crate::conform::{Tool, read_tree};
@@ -30,8 +31,7 @@ pub fn add<'a>(graph: &mut Graph<'a>, context: &'a Context<'a>, derived: Derived
         .chain([(derived.roots.wasm, context.module_size())])
         .collect();
 
-    let declaration =
-        json!({ "plan": &skeleton, "types": context.package.glue.as_ref().map(|glue| &glue.types) });
+    let declaration = json!({ "plan": &skeleton, "glue": context.package.glue.as_ref().map(|glue| (&glue.files.entry, &glue.types)) });
     let described = [derived.roots.wasm, derived.roots.scan].into_iter().chain(derived.glue);
     let described = described.chain(derived.profiles.iter().filter_map(|nodes| nodes.keep));
     let described: Vec<NodeId> = described.chain(builds().map(|(_, build)| build.lowered)).collect();
@@ -85,7 +85,11 @@ fn skeleton(context: &Context<'_>, derived: &Derived<'_>) -> Index {
             .map(|profile| {
                 (
                     profile.name.clone(),
-                    index::Profile { exports: Vec::new(), reduced: false, early: profile.early },
+                    index::Profile {
+                        exports: Vec::new(),
+                        reduced: profile.exports.is_some(),
+                        early: profile.early,
+                    },
                 )
             })
             .collect(),
@@ -242,7 +246,7 @@ fn folder_index<'a>(
     let tools: BTreeMap<String, Value> =
         tools.into_iter().map(|(name, tool)| (name, without_nulls(json!(tool)))).collect();
     let names: Vec<&str> = measured.iter().map(|measured| measured.file.as_str()).collect();
-    let declaration = json!({ "index": names, "tools": tools }).to_string();
+    let declaration = json!({ "index": names, "compression": compression, "tools": tools }).to_string();
     let packed_files: BTreeMap<NodeId, String> = measured
         .iter()
         .flat_map(|file| file.packed)

@@ -7,14 +7,18 @@ mod artifact;
 mod cache;
 mod digest;
 mod key;
+mod run;
 mod schedule;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 
 pub use artifact::{Artifact, Inputs, Output};
 pub use cache::Cache;
 pub use digest::Digest;
-pub use schedule::{Finished, How, Progress, Run, Scheduler};
+pub use run::{Finished, How, Run};
+pub use schedule::{Progress, Scheduler};
 
 use crate::error::{Error, Result};
 

@@ -8,10 +8,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::key::Key;
-use super::{Artifact, Cache, Digest, Function, Graph, Inputs, Node, NodeId, Work};
+use super::{Artifact, Cache, Digest, Finished, Function, Graph, How, Inputs, Node, NodeId, Run, Work};
 use crate::error::{Error, Result};
 
 pub struct Scheduler<'a> {
@@ -27,59 +27,6 @@ pub struct Progress<'a> {
     pub running: &'a [&'a str],
     /// The node that has just been handed out, if that is the news.
     pub started: Option<&'a Node<'a>>,
-}
-
-#[derive(Debug, Clone)]
-pub enum How {
-    Source,
-    Cached,
-    /// Another node with the same key ran.
-    SameAs(String),
-    Ran {
-        why: String,
-        start: Duration,
-        took: Duration,
-    },
-}
-
-#[derive(Clone)]
-pub struct Finished {
-    /// Still has its bytes if the node writes a file.
-    pub artifact: Artifact,
-    pub how: How,
-}
-
-/// The results of the nodes that were wanted, and of all that they need.
-pub struct Run(Vec<Option<Finished>>);
-
-impl Run {
-    pub fn get(&self, id: NodeId) -> Option<&Finished> {
-        self.0[id.0].as_ref()
-    }
-
-    pub fn took(&self, id: NodeId) -> Duration {
-        match self.get(id).map(|finished| &finished.how) {
-            Some(How::Ran { took, .. }) => *took,
-            _ => Duration::ZERO,
-        }
-    }
-
-    /// The chain of nodes whose running times add up to the most.
-    pub fn critical_path(&self, graph: &Graph<'_>) -> Vec<NodeId> {
-        let mut ends: Vec<Duration> = Vec::new();
-        let slowest =
-            |ids: &mut dyn Iterator<Item = NodeId>, ends: &[Duration]| ids.max_by_key(|id| ends[id.0]);
-        for (id, node) in graph.nodes() {
-            let start =
-                slowest(&mut node.prerequisites(), &ends).map_or(Duration::ZERO, |before| ends[before.0]);
-            ends.push(start + self.took(id));
-        }
-        let last = slowest(&mut graph.nodes().map(|(id, _)| id), &ends);
-        let backwards = std::iter::successors(last, |id| slowest(&mut graph[*id].prerequisites(), &ends));
-        let mut path: Vec<NodeId> = backwards.filter(|id| !self.took(*id).is_zero()).collect();
-        path.reverse();
-        path
-    }
 }
 
 #[derive(Default)]

@@ -55,6 +55,21 @@ fn explain_names_the_part_of_the_key_that_changed() {
 }
 
 #[test]
+fn an_edit_that_changes_no_upstream_bytes_still_reaches_the_outputs() {
+    let project = Project::with_blake3();
+    project.reach("init pkg").exits(0);
+    project.append("targets = ['chrome 120']\n[output]\ngzip = 8\n");
+    fs::remove_file(project.path("pkg/blake3_js.d.ts")).unwrap();
+    project.make();
+    fs::rename(project.path("pkg/blake3_js.js"), project.path("pkg/b.js")).unwrap();
+    for (from, to) in [("blake3_js.js", "b.js"), ("gzip = 8", "gzip = 9")] {
+        project.edit("reach.toml", from, to);
+        project.reach("make --no-cache --out fresh").exits(0);
+        assert_eq!(project.make(), tree(&project.path("fresh")));
+    }
+}
+
+#[test]
 fn identical_outputs_are_built_and_compressed_once() {
     let project = Project::calc("[rung.Twin]\nrecipe = 'wasm'\nfeatures = []\n");
     let timings = project.reach("make --timings --no-cache").exits(0).says("critical path").stderr;

@@ -37,7 +37,7 @@ use self::plan::{Exceptions, Plan};
 use self::program::Program;
 pub use self::prune::Reach;
 pub use self::sections::CustomSections;
-use crate::error::{Error, Result};
+use crate::error::{Error, Problem, Result};
 use crate::wasm::{Feature, Features, Module, Refusal, Scan};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -147,10 +147,12 @@ fn verify(
 
 /// Lowering adds locals, parameters and code, so it can take a module past an engine's limit.
 fn invalid_output(error: Error) -> Error {
-    let text = error.problems.iter().map(|problem| problem.cause.as_str()).collect::<Vec<_>>().join("; ");
+    let describe =
+        |problem: &Problem| problem.place.iter().chain([&problem.cause]).cloned().collect::<Vec<_>>();
+    let text = error.problems.iter().flat_map(describe).collect::<Vec<_>>().join(": ");
     match ["50,000 locals", "exceeds limit", "size is out of bounds"].iter().any(|sign| text.contains(sign)) {
         true => Error::input(format!("once lowered, the module is past a limit of every engine: {text}"))
             .remedy("optimise the module, or split its largest function"),
-        false => Error::bug(format!("the lowered module is not valid: {error}")),
+        false => Error::bug(format!("the lowered module is not valid: {text}")),
     }
 }

@@ -105,7 +105,7 @@ impl<'m, 'a> Plan<'m, 'a> {
     }
 
     /// Engines older than reference types follow drafts of bulk memory: Node 12 writes part of a
-    /// range before it traps, and traps on a second `data.drop` (`tests/fixtures/lower/bulk_memory.wat`).
+    /// range before it traps, and traps on a second `data.drop` (`tests/fixtures/lower/scenarios/bulk_memory.js`).
     pub fn has_final_bulk_memory(&self) -> bool {
         self.native.has(ReferenceTypes)
     }

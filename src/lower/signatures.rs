@@ -4,9 +4,10 @@
 //! unused parameters, as many as make it unique: in its indirect calls, and in a thunk that tables
 //! hold in place of each function. Compilers' output almost never has such a pair.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use wasm_encoder::{FuncType, ValType};
 use wasmparser::Operator;
 
@@ -24,30 +25,30 @@ impl Program<'_> {
         let called: BTreeSet<u32> =
             self.indices(SiteKind::IndirectType).map(|ty| self.types.canonical(ty)).collect();
 
-        let mut groups: FxHashMap<FuncType, Vec<u32>> = FxHashMap::default();
-        for &ty in held.union(&called) {
-            groups.entry(lowered(&self.types[ty])).or_default().push(ty);
+        // For each lowered type, how many of the held, the called, and both together become it.
+        let mut counts: FxHashMap<FuncType, [usize; 3]> = FxHashMap::default();
+        for ty in held.union(&called) {
+            let [holders, callers, all] = counts.entry(lowered(&self.types[*ty])).or_default();
+            *holders += usize::from(held.contains(ty));
+            *callers += usize::from(called.contains(ty));
+            *all += 1;
         }
-        let mut taken: FxHashSet<FuncType> = groups.keys().cloned().collect();
-        let mut padded = BTreeMap::new();
+        let (mut paddings, mut padded) = ((1..).map(padding), BTreeMap::new());
         for &ty in held.union(&called) {
             let original = self.types[ty].clone();
             let merged = lowered(&original);
-            let group = &groups[&merged];
-            let can_meet =
-                group.iter().any(|ty| held.contains(ty)) && group.iter().any(|ty| called.contains(ty));
-            if merged == original || group.len() == 1 || !can_meet {
+            if merged == original || !matches!(counts[&merged], [(1..), (1..), (2..)]) {
                 continue;
             }
-            let padding = (1..).map(padding).find(|padding| {
-                let params = original.params().iter().chain(padding).copied();
-                taken.insert(lowered(&FuncType::new(params.collect::<Vec<_>>(), original.results().to_vec())))
-            });
-            let padding = padding.unwrap_or_default();
-            padded.insert(
-                ty,
-                (self.types.intern(&[original.params(), &padding].concat(), original.results()), padding),
-            );
+            for padding in &mut paddings {
+                let params = [original.params(), &padding].concat();
+                let unique = lowered(&FuncType::new(params.clone(), original.results().to_vec()));
+                if let Entry::Vacant(entry) = counts.entry(unique) {
+                    entry.insert([0; 3]);
+                    padded.insert(ty, (self.types.intern(&params, original.results()), padding));
+                    break;
+                }
+            }
         }
         if padded.is_empty() {
             return Ok(());

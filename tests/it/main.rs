@@ -16,4 +16,5 @@ mod glue;
 mod large;
 mod loader;
 mod make;
+mod lower;
 mod typedwasm;

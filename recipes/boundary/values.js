@@ -1,4 +1,5 @@
 // Values that an engine would check as they cross.
+/* global Symbol */
 /* exported list, opaque */
 
 /** The results of an import that has several. */

@@ -108,6 +108,12 @@ impl Refusal {
         refusals
     }
 
+    /// No instruction shows that a memory has 64-bit addresses, so any access counts as a use.
+    pub(super) fn of_access(func: u32, start: u64) -> Self {
+        let (place, detail) = (format!("byte {start:#x}"), "the function uses such a memory".to_owned());
+        Self { proposal: &MEMORY64, func: Some(func), place, detail }
+    }
+
     /// Fails with all of `refusals`, naming one function for each proposal.
     pub fn report<'r>(module: &Module<'_>, refusals: impl IntoIterator<Item = &'r Self>) -> Result<()> {
         let mut named = Vec::new();

@@ -76,6 +76,11 @@ impl Scan {
         for (func, scanned) in (module.imported_funcs()..).zip(scanned) {
             scan.add_body(func, scanned.map_err(|error| invalid_body(module, func, error))?);
         }
+        if module.memories.iter().any(|memory| memory.memory64) {
+            let bodies = (module.imported_funcs()..).zip(module.bodies.iter().zip(&scan.bodies));
+            let users = bodies.filter(|(_, (_, facts))| facts.traits.contains(Traits::MEMORY));
+            scan.refusals.extend(users.map(|(func, (body, _))| Refusal::of_access(func, body.range().start)));
+        }
         scan.add_declarations(module);
         scan.features = scan.usage.keys().copied().collect();
         Ok(scan)

@@ -15,6 +15,6 @@ mod gate_spec;
 mod glue;
 mod large;
 mod loader;
-mod make;
 mod lower;
+mod make;
 mod typedwasm;

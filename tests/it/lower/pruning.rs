@@ -73,7 +73,8 @@ fn pruning_first_equals_pruning_last() {
     let last = lower_to(&whole.wasm, &MVP, &profile).unwrap();
     assert_eq!(functions(&first.wasm), functions(&last.wasm));
 
-    let run = |options| drive("8.10.0", "lower/dispatch.js", "dispatch", &derive(&wasm, &MVP, options)).unwrap();
+    let run =
+        |options| drive("8.10.0", "lower/dispatch.js", "dispatch", &derive(&wasm, &MVP, options)).unwrap();
     assert_eq!(run(&profile), json!([-55, "RuntimeError", 2, "RuntimeError"]));
     assert_eq!(run(&profile), run(&Options::default()));
 }
@@ -99,8 +100,12 @@ fn why_gives_the_chain_from_an_export() {
 fn all_early_errors_come_together() {
     let wasm = assemble(r#"(module (memory 1 1 shared) (memory i64 1) (func (export "verify")))"#);
     let module = Module::parse(&wasm).unwrap();
-    let error = lower::check(&module, &Scan::of(&module).unwrap(), keeping(&["verfy"]).exports.as_ref()).unwrap_err();
+    let error =
+        lower::check(&module, &Scan::of(&module).unwrap(), keeping(&["verfy"]).exports.as_ref()).unwrap_err();
     let text = error.to_string();
     assert_eq!(error.problems.len(), 3, "{text}");
-    assert!(["the nearest is \"verify\"", "threads", "memory64"].iter().all(|part| text.contains(part)), "{text}");
+    assert!(
+        ["the nearest is \"verify\"", "threads", "memory64"].iter().all(|part| text.contains(part)),
+        "{text}"
+    );
 }

@@ -43,7 +43,8 @@ fn a_refused_proposal_is_named_with_its_function_and_flag() {
         ("", "i64.const 1 i64.const 1 i64.mul_wide_u drop drop", "wide arithmetic", "-wide-arithmetic"),
     ];
     for (declarations, code, proposal, flag) in cases {
-        let text = refusal(&assemble(&format!("(module {declarations} (func $culprit (export \"f\") {code}))")));
+        let text =
+            refusal(&assemble(&format!("(module {declarations} (func $culprit (export \"f\") {code}))")));
         assert!([proposal, flag, "`culprit`"].iter().all(|part| text.contains(part)), "{text}");
     }
 }
@@ -75,7 +76,9 @@ fn features_are_found_in_the_bytes() {
 fn no_damage_causes_a_panic() {
     let mut random = fastrand::Rng::with_seed(9);
     for name in ["references", "exceptions", "exnref", "tail_calls", "startup", "i64"] {
-        let whole = wat::parse_file(crate::support::repo(&format!("tests/fixtures/lower/scenarios/{name}.wat"))).unwrap();
+        let whole =
+            wat::parse_file(crate::support::repo(&format!("tests/fixtures/lower/scenarios/{name}.wat")))
+                .unwrap();
         for _ in 0..300 {
             let mut wasm = whole.clone();
             wasm[random.usize(8..whole.len())] = if random.bool() { random.u8(..) } else { random.u8(..4) };

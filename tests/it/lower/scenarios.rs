@@ -14,9 +14,12 @@ use crate::derived::{CURRENT, Rung, drive};
 use crate::support::repo;
 
 static SCENARIOS: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
-    let paths = fs::read_dir(repo("tests/fixtures/lower/scenarios")).unwrap().map(|entry| entry.unwrap().path());
+    let paths =
+        fs::read_dir(repo("tests/fixtures/lower/scenarios")).unwrap().map(|entry| entry.unwrap().path());
     let modules = paths.filter(|path| path.extension().is_some_and(|extension| extension == "wat"));
-    modules.map(|path| (path.file_stem().unwrap().to_str().unwrap().into(), wat::parse_file(path).unwrap())).collect()
+    modules
+        .map(|path| (path.file_stem().unwrap().to_str().unwrap().into(), wat::parse_file(path).unwrap()))
+        .collect()
 });
 
 static EXPECTED: LazyLock<Vec<Vec<String>>> = LazyLock::new(|| {
@@ -40,7 +43,9 @@ fn check(label: &str, engines: &[&str], derive: impl Fn(&[u8]) -> Value) {
         for (((name, _), expected), seen) in SCENARIOS.iter().zip(&*EXPECTED).zip(play(engine, &job)) {
             let lines = (0..expected.len().max(seen.len())).map(|at| (expected.get(at), seen.get(at)));
             for (expected, seen) in lines.filter(|(expected, seen)| expected != seen).take(3) {
-                differences.push(format!("{name}, {label} on {engine}:\n  original: {expected:?}\n  derived:  {seen:?}"));
+                differences.push(format!(
+                    "{name}, {label} on {engine}:\n  original: {expected:?}\n  derived:  {seen:?}"
+                ));
             }
         }
     }
@@ -71,7 +76,9 @@ fn so_does_a_rung_that_lacks_one_feature_or_a_random_few() {
     let lacking_few = (0..8).map(|_| all.iter().filter(|_| random.u8(..4) > 0).collect());
     for features in lacking_one.into_iter().chain([all]).chain(lacking_few) {
         let label = format!("without {:?}", Vec::from(all.without(features)));
-        check(&label, &[CURRENT], |wasm| derive(wasm, &Target { features, javascript: false }, &Options::default()));
+        check(&label, &[CURRENT], |wasm| {
+            derive(wasm, &Target { features, javascript: false }, &Options::default())
+        });
     }
 }
 
@@ -86,7 +93,10 @@ fn scenario(name: &str) -> &'static [u8] {
 #[test]
 fn without_bigint_an_i64_is_never_rounded() {
     let seen = run_script("8.10.0", scenario("i64"), "inexact");
-    assert_eq!(seen, json!(["RangeError", "RangeError", "RangeError", "RangeError", 2f64.powi(60) as u64 >> 30]));
+    assert_eq!(
+        seen,
+        json!(["RangeError", "RangeError", "RangeError", "RangeError", 2f64.powi(60) as u64 >> 30])
+    );
 }
 
 #[test]

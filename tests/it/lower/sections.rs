@@ -27,11 +27,13 @@ fn names(wasm: &[u8]) -> Vec<String> {
 #[test]
 fn stale_and_unknown_sections_are_dropped_and_listed() {
     let lowered = lower_to(&assemble(MODULE), &MVP, &Options::default()).unwrap();
-    let dropped = [".debug_info", "licence", "metadata.code.branch_hint", "sourceMappingURL", "target_features"];
+    let dropped =
+        [".debug_info", "licence", "metadata.code.branch_hint", "sourceMappingURL", "target_features"];
     assert_eq!(lowered.dropped_sections, dropped);
     assert!(names(&lowered.wasm).iter().all(|name| !dropped.contains(&name.as_str())));
     assert_eq!(&lowered.wasm[11..19], b"dylink.0");
-    let producers = Module::parse(&lowered.wasm).unwrap().custom("producers").unwrap().data().escape_ascii().to_string();
+    let producers =
+        Module::parse(&lowered.wasm).unwrap().custom("producers").unwrap().data().escape_ascii().to_string();
     assert!(["Rust", "rustc", "reach"].iter().all(|name| producers.contains(name)), "{producers}");
 }
 
@@ -47,18 +49,26 @@ fn indices_follow_their_functions() {
         assert_eq!(data("typedwasm.access-sites"), [1, 0, 1, index, 1, 0, 0]);
         assert!(data("typedwasm.capabilities").ends_with(&[index, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0]));
         let holds = |bytes: &[u8]| data("name").windows(bytes.len()).any(|window| window == bytes);
-        assert!(holds(&[&[index, 4], &b"kept"[..]].concat()) && holds(&[index, 1, 0, 1, b'p']) && !holds(&[1, b'q']));
+        assert!(
+            holds(&[&[index, 4], &b"kept"[..]].concat())
+                && holds(&[index, 1, 0, 1, b'p'])
+                && !holds(&[1, b'q'])
+        );
     }
 }
 
 #[test]
 fn the_manifest_chooses_among_sections_that_are_not_stale() {
-    let custom_sections = CustomSections { keep: vec!["*".into()], drop: vec!["typedwasm.*".into(), "dylink.0".into()] };
+    let custom_sections =
+        CustomSections { keep: vec!["*".into()], drop: vec!["typedwasm.*".into(), "dylink.0".into()] };
     let options = Options { custom_sections, ..keeping(&["kept"]) };
     let mut kept = names(&lower_to(&assemble(MODULE), &MVP, &options).unwrap().wasm);
     kept.sort();
     assert_eq!(kept, ["licence", "name", "producers"]);
     let script = Target { javascript: true, ..MVP };
     assert_eq!(names(&lower_to(&assemble(MODULE), &script, &options).unwrap().wasm), ["name"]);
-    assert!(!names(&lower_to(&assemble(MODULE), &MVP, &keeping(&["kept"])).unwrap().wasm).contains(&"name".into()));
+    assert!(
+        !names(&lower_to(&assemble(MODULE), &MVP, &keeping(&["kept"])).unwrap().wasm)
+            .contains(&"name".into())
+    );
 }

@@ -9,6 +9,7 @@ import { pathToFileURL } from 'node:url';
 
 const job = JSON.parse(process.env.REACH_JOB);
 const [copy, glue] = [job.copy, job.glue].map((path) => pathToFileURL(path).href);
+const inTree = (url) => url.replace(copy, 'file://');
 const ADAPTER = 'reach:adapter';
 const API = Symbol.for(ADAPTER);
 
@@ -47,10 +48,9 @@ registerHooks({
       resolved = next(specifier, context);
     } catch (error) {
       if (!context.parentURL?.startsWith(copy)) throw error;
-      const inTree = (url) => url.replace(copy, 'file://');
       resolved = next(inTree(specifier), { ...context, parentURL: inTree(context.parentURL) });
     }
-    if (resolved.url.replace(/[?#].*/, '') !== glue) return resolved;
+    if (inTree(resolved.url).replace(/[?#].*/, '') !== glue) return resolved;
     writeSync(1, `\n@reach ${JSON.stringify(loaded)}\n`);
     return job.force ? { url: ADAPTER, shortCircuit: true } : resolved;
   },

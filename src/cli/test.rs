@@ -1,7 +1,7 @@
 //! `reach test`.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU64;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
@@ -16,7 +16,7 @@ use crate::manifest::{Manifest, SHIPPED, suggest};
 use crate::record::Standing;
 use crate::{files, graph};
 
-const DEFAULT_TIMEOUT: u64 = 300;
+const DEFAULT_TIMEOUT: u32 = 300;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +42,7 @@ pub struct Args {
     profile: Vec<String>,
     /// The time limit of each run [default: the manifest's, or 300]
     #[arg(long, value_name = "SECONDS")]
-    timeout: Option<NonZeroU64>,
+    timeout: Option<NonZeroU32>,
     /// Fail on a workload that needs an export which the package lacks
     #[arg(long)]
     deny_newer: bool,
@@ -80,7 +80,9 @@ pub fn run(args: Args, ui: &Ui) -> Result<()> {
         reference,
         rungs: &args.rung,
         profiles: &args.profile,
-        limit: Duration::from_secs(args.timeout.or(manifest.test.timeout).map_or(DEFAULT_TIMEOUT, u64::from)),
+        limit: Duration::from_secs(
+            args.timeout.or(manifest.test.timeout).map_or(DEFAULT_TIMEOUT, u32::from).into(),
+        ),
         allow_newer: !args.deny_newer && !matches!(standing, Standing::OtherPackage(_)),
         original: Original { glue, wasm: &package.wasm.path, init: package.init.as_deref() },
         progress: &Bar { ui, done: AtomicUsize::new(0), total: AtomicUsize::new(0) },

@@ -51,7 +51,13 @@ impl Engine {
     }
 
     pub fn shell(&self) -> Shell {
-        self.tool.shell.unwrap_or_default()
+        let name = self.program.file_stem().unwrap_or_default().to_string_lossy();
+        self.tool.shell.unwrap_or(match name.trim_end_matches(|c: char| c.is_ascii_digit()) {
+            "duk" => Shell::Duktape,
+            "js" => Shell::SpiderMonkey,
+            "jsc" => Shell::JavaScriptCore,
+            _ => Shell::Node,
+        })
     }
 }
 

@@ -34,7 +34,7 @@ pub struct Test {
     /// Files and folders that workloads and scripts read.
     pub fixtures: Vec<String>,
     /// Seconds that one run may take.
-    pub timeout: Option<std::num::NonZeroU64>,
+    pub timeout: Option<std::num::NonZeroU32>,
 }
 
 pub struct Options<'a> {

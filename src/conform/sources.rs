@@ -25,17 +25,30 @@ impl Sources {
         let folder = fs::canonicalize(folder.join(".")).map_err(|error| Error::io("read", folder, error))?;
         let commit = commit.map(|name| resolve_commit(&folder, name)).transpose()?;
         let mut sources = Self { folder, ..Self::default() };
-        let mut read = |paths: &[String]| {
-            let lists = paths.iter().map(|path| sources.add(path, commit.as_deref()));
-            lists.collect::<Result<Vec<_>>>().map(|lists| lists.concat())
+        let mut read = |paths: &[String], endings: &[&str]| -> Result<Vec<String>> {
+            let mut names = Vec::new();
+            for path in paths {
+                let (found, is_folder) = sources.add(path, commit.as_deref())?;
+                names.extend(
+                    found
+                        .into_iter()
+                        .filter(|name| !is_folder || endings.iter().any(|end| name.ends_with(end))),
+                );
+            }
+            Ok(names)
         };
-        let lists = (read(&test.workloads)?, read(&test.scripts)?, read(&test.fixtures)?);
+        let lists = (
+            read(&test.workloads, &[".js"])?,
+            read(&test.scripts, &[".js", ".mjs"])?,
+            read(&test.fixtures, &[""])?,
+        );
         (sources.workloads, sources.scripts, sources.fixtures) = lists;
         Ok(sources)
     }
 
-    /// Reads a file, or all the files below a folder, and returns their names.
-    fn add(&mut self, path: &str, commit: Option<&str>) -> Result<Vec<String>> {
+    /// Reads a file, or all the files below a folder, and returns their names and whether it was a folder.
+    fn add(&mut self, path: &str, commit: Option<&str>) -> Result<(Vec<String>, bool)> {
+        let path = path.replace('\\', "/");
         let path = path.trim_start_matches("./").trim_end_matches('/');
         let mut names = Vec::new();
         if let Some(commit) = commit {
@@ -54,7 +67,8 @@ impl Sources {
             names.extend(files.keys().cloned());
             self.contents.extend(files);
         }
-        Ok(names)
+        let is_folder = names.first().is_some_and(|name| name != path);
+        Ok((names, is_folder))
     }
 
     /// Writes every file to its [`Self::staged`] path.

@@ -177,7 +177,9 @@ impl Fetch<'_> {
     /// A program that is already on this machine needs no pin, but must meet one that is given.
     fn local(&self, file: &Path) -> Result<Fetched> {
         let source = file.display().to_string();
-        if archive::is_gzip(file).map_err(|error| Error::io("read", file, error))? {
+        let is_other_archive =
+            [".xz", ".zip", ".bz2", ".zst", ".tar"].iter().any(|end| source.ends_with(end));
+        if is_other_archive || archive::is_gzip(file).map_err(|error| Error::io("read", file, error))? {
             return self.unpack(file, &source)?.map_err(Error::input);
         }
         if !self.pins.is_empty() {

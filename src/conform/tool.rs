@@ -49,10 +49,9 @@ pub enum Hashes {
 }
 
 /// How a program takes a script and reads files.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Shell {
-    #[default]
     Node,
     Duktape,
     SpiderMonkey,

@@ -57,8 +57,8 @@ pub fn redirect_in_helpers(cx: &Context, helpers: &mut Vec<Stmt>) {
         {
             *expr = cx.part("$Array$from").into();
         } else if expr.is_ident_ref_to("Reflect") {
-*expr = cx.part("$hostReflect").into();
-} else if expr.is_ident_ref_to("Function") {
+            *expr = cx.part("$hostReflect").into();
+        } else if expr.is_ident_ref_to("Function") {
             // They only borrow `bind` and `toString`. Policy scanners flag the word itself.
             *expr = Ident::from("Object").into();
         }

@@ -91,6 +91,18 @@ fn a_reduced_profile_runs_only_the_workloads_inside_it() {
 }
 
 #[test]
+fn workloads_and_fixtures_are_read_as_people_save_them() {
+    let project = Project::small("fixtures = ['./caf\u{e9} data/']");
+    project.edit("reach.toml", "'more.js'", "'more tests'");
+    project.write("caf\u{e9} data/a.bin", [0, 200]);
+    project.write("more tests/notes.txt", "not a script");
+    let body = "function () {\r\n return fixture('caf\u{e9} data/a.bin');\r\n}";
+    project
+        .write("more tests/a.js", format!("\u{feff}workload('bytes', {{ expect: [0, 200] }}, {body});\r\n"));
+    project.reach("test --engine node-0.12").exits(0).says("8 passed");
+}
+
+#[test]
 fn a_rung_that_returns_a_wrong_value_is_caught() {
     let project = Project::small("");
     project.reach("make").exits(0);
@@ -142,12 +154,12 @@ fn a_declared_engine_must_reach_its_rung() {
 
 #[test]
 fn a_workload_that_hangs_or_never_settles_is_caught() {
-    let project = Project::small("timeout = 3");
+    let project = Project::small("timeout = 5");
     project.write("more.js", "workload('spin', {}, function () { for (;;); });");
-    project.reach("test --engine node-24").exits(1).says("`spin` failed: it ran past the time limit of 3 s");
+    project.reach("test --engine node-24").exits(1).says("`spin` failed: it ran past the time limit of 5 s");
     project.write("more.js", "workload('wait', {}, function () { return { then: function () {} }; });");
     project
-        .reach("test --engine node-24")
+        .reach("test --engine node-24 --timeout 100")
         .exits(1)
         .says("`wait` failed: the engine ended with work still pending");
 }
@@ -205,6 +217,8 @@ fn scripts_run_on_each_rung_and_must_write_the_same_files() {
     assert_eq!(row.matches(" ok").count(), 4, "{row}");
     assert!(!project.path().join("digest.txt").exists());
 
+    // The glue is adapted even when it is among the files that are copied.
+    project.edit("reach.toml", "['input.txt']", "['input.txt', 'pkg']");
     project.edit("digest.mjs", "'digest.txt', digest", "'digest.txt', typeof WebAssembly");
     project
         .reach("test --engine node-24 --rung J")

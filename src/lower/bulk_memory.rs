@@ -14,6 +14,7 @@ use super::code::{Code, memarg};
 use super::program::Program;
 use crate::error::Result;
 use crate::wasm::SiteKind;
+use crate::wasm::instruction::decode;
 
 /// Past this, a function for each length costs more in size than it saves in time.
 const LONGEST_UNROLLED: u32 = 128;
@@ -57,19 +58,21 @@ impl BulkMemory {
         self.helpers.clone()
     }
 
-    /// Says whether `op` was one of them. `constant` is the `i32.const` that `code` ends with, if
-    /// it does: its value, and where it starts.
-    pub fn lower(&self, op: &Operator<'_>, constant: Option<(i32, usize)>, code: &mut Code) -> bool {
+    /// Says whether `op` was one of them. `code` ends with the instruction `previous`, if it is a constant.
+    pub fn lower(&self, op: &Operator<'_>, previous: &[u8], code: &mut Code) -> bool {
         let helpers = match op {
             Operator::MemoryCopy { .. } => &self.copy,
             Operator::MemoryFill { .. } => &self.fill,
             _ => return false,
         };
-        let unrolled =
-            constant.and_then(|(length, start)| Some((*helpers.by_length.get(&(length as u32))?, start)));
-        let (helper, start) = unrolled.unwrap_or((helpers.general, code.bytes.len()));
-        code.bytes.truncate(start);
-        code.emit().call(helper);
+        let unrolled = match decode(previous) {
+            Ok((Operator::I32Const { value }, _)) => helpers.by_length.get(&(value as u32)),
+            _ => None,
+        };
+        if unrolled.is_some() {
+            code.bytes.truncate(code.bytes.len() - previous.len());
+        }
+        code.emit().call(*unrolled.unwrap_or(&helpers.general));
         true
     }
 }

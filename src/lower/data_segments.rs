@@ -13,7 +13,8 @@ use super::code::{Code, memarg};
 use super::plan::Plan;
 use super::program::Program;
 use crate::error::Result;
-use crate::wasm::{ConstOp, Mode, SiteKind, Traits, decode};
+use crate::wasm::instruction::decode;
+use crate::wasm::{ConstOp, Mode, SiteKind, Traits};
 
 pub fn lower(plan: &Plan<'_, '_>, program: &mut Program<'_>) -> Result<()> {
     if plan.adapter_holds_data() && !program.memories.is_empty() {
@@ -53,7 +54,7 @@ pub fn lower(plan: &Plan<'_, '_>, program: &mut Program<'_>) -> Result<()> {
     let bodies = program.rewrite(
         |func, body| func < first_helper && body.facts.traits.contains(Traits::DATA_OPS),
         |walk, code| {
-            while let Some(op) = walk.read()? {
+            while let Some(op) = walk.next(code)? {
                 match op {
                     Operator::MemoryInit { data_index, mem } => {
                         _ = code.emit().call(helpers[&(data_index, mem)])

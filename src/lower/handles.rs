@@ -178,7 +178,7 @@ impl Pass<'_, '_> {
             code.emit().global_get(top).local_set(mark).block(block);
         }
         let mut marked: Vec<u32> = Vec::new();
-        while let Some(op) = walk.read()? {
+        while let Some(op) = walk.next(code)? {
             match op {
                 Operator::RefIsNull => _ = code.emit().i32_eqz(),
                 Operator::RefFunc { function_index } => {

@@ -53,7 +53,7 @@ pub fn lower(plan: &Plan<'_, '_>, program: &mut Program<'_>) -> Result<()> {
     let bodies = program.rewrite(
         |_, body| body.facts.features.has(Feature::Multimemory),
         |walk, code| {
-            while let Some(op) = walk.read()? {
+            while let Some(op) = walk.next(code)? {
                 let opcode = walk.raw()[0];
                 match (op, access(walk.raw())?) {
                     (Operator::MemoryCopy { dst_mem, src_mem }, _) if dst_mem.max(src_mem) > 0 => {

@@ -81,7 +81,7 @@ impl Pass<'_, '_> {
             code.emit().block(BlockType::Empty);
         }
         let is_wrapped = !labels.is_empty();
-        while let Some(op) = walk.read()? {
+        while let Some(op) = walk.next(code)? {
             match op {
                 Operator::Call { function_index } => {
                     self.call(walk, code, self.program.func_type(function_index))

@@ -8,7 +8,8 @@ use wasmparser::BinaryReader;
 
 use super::program::Body;
 use crate::error::Result;
-use crate::wasm::{SiteKind, decode};
+use crate::wasm::SiteKind;
+use crate::wasm::instruction::decode;
 
 /// The new index for each old one.
 #[derive(Default)]
@@ -39,8 +40,6 @@ impl Numbering {
                 SiteKind::Call | SiteKind::TailCall => Some(&self.funcs),
                 SiteKind::RefFunc => Some(&self.referents),
                 SiteKind::Global => Some(&self.globals),
-                // `catch` cannot be decoded apart from its `try`.
-                SiteKind::Tag if opcode == 0x07 => Some(&self.tags),
                 _ => None,
             };
             if let Some(space) = space {

@@ -25,20 +25,13 @@ pub fn lower(plan: &Plan<'_, '_>, program: &mut Program<'_>) -> Result<()> {
                 || (copies && uses(Feature::BulkMemory) && !helpers.contains(&func))
         },
         |walk, code| {
-            let mut constant = None;
-            while let Some(op) = walk.read()? {
-                let start = code.bytes.len();
+            while let Some(op) = walk.next(code)? {
                 let is_lowered = (extends && sign_ext::lower(&op, code))
                     || saturating.as_ref().is_some_and(|saturating| saturating.lower(&op, code))
-                    || bulk.as_ref().is_some_and(|bulk| bulk.lower(&op, constant, code));
+                    || bulk.as_ref().is_some_and(|bulk| bulk.lower(&op, walk.previous(), code));
                 if !is_lowered {
                     walk.keep(code);
                 }
-                constant = if let wasmparser::Operator::I32Const { value } = op {
-                    Some((value, start))
-                } else {
-                    None
-                };
             }
             Ok(())
         },

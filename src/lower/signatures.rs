@@ -70,7 +70,7 @@ impl Program<'_> {
         let bodies = self.rewrite(
             |_, body| body.facts.indices(SiteKind::IndirectType).any(|ty| find(ty).is_some()),
             |walk, code| {
-                while let Some(op) = walk.read()? {
+                while let Some(op) = walk.next(code)? {
                     if let Operator::CallIndirect { type_index, table_index } = op
                         && let Some((ty, padding)) = find(type_index)
                     {

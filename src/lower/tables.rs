@@ -38,7 +38,7 @@ pub fn lower(plan: &Plan<'_, '_>, program: &mut Program<'_>) -> Result<()> {
                 || (staging.is_some() && body.facts.indices(SiteKind::CalledTable).next().is_some())
         },
         |walk, code| {
-            while let Some(op) = walk.read()? {
+            while let Some(op) = walk.next(code)? {
                 let mut call = |func, indices: &[u32]| {
                     indices.iter().for_each(|index| _ = code.emit().i32_const(*index as i32));
                     code.emit().call(func);

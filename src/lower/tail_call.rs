@@ -141,7 +141,7 @@ impl Pass {
             }
             code.emit().block(block);
         }
-        while let Some(op) = walk.read()? {
+        while let Some(op) = walk.next(code)? {
             let callee = match op {
                 Operator::ReturnCall { function_index } => Callee::Direct(function_index),
                 Operator::ReturnCallIndirect { type_index, table_index } => {

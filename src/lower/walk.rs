@@ -2,7 +2,7 @@
 //!
 //! ```ignore
 //! let bodies = program.rewrite(|_, body| body.facts.features.has(Feature::SignExt), |walk, code| {
-//!     while let Some(op) = walk.read()? {
+//!     while let Some(op) = walk.next(code)? {
 //!         match op {
 //!             Operator::I32Extend8S => { code.emit().i32_const(24).i32_shl().i32_const(24).i32_shr_s(); }
 //!             _ => walk.keep(code),
@@ -19,20 +19,21 @@ use wasm_encoder::{
     FunctionSection, ImportSection, RefType, TagKind, TagType, TypeSection, ValType,
 };
 use wasmparser::{
-    BinaryReader, FuncToValidate, FuncValidator, FunctionBody, Operator, OperatorsReader, Parser,
-    ValidPayload, Validator, ValidatorResources, WasmFeatures,
+    BinaryReader, FuncToValidate, FuncValidator, FunctionBody, Operator, Parser, ValidPayload, Validator,
+    ValidatorResources, WasmFeatures,
 };
 
 use super::code::Code;
 use super::program::{Body, Program};
 use crate::error::{Error, Result};
+use crate::wasm::instruction::{decode, first_instruction, inert_length};
 use crate::wasm::{Feature, Features};
 
 /// Reads one body. Instructions that follow a branch in the same block are never shown.
 pub struct Walk<'p> {
     pub func: u32,
     bytes: &'p [u8],
-    reader: OperatorsReader<'p>,
+    previous: usize,
     current: std::ops::Range<usize>,
     after_branch: bool,
     follows_branch: bool,
@@ -48,12 +49,12 @@ struct Typing<'p> {
 
 impl<'p> Walk<'p> {
     pub fn new(func: u32, body: &'p Body<'_>) -> Result<Self> {
-        let reader = FunctionBody::new(BinaryReader::new(&body.bytes, 0)).get_operators_reader()?;
+        let start = first_instruction(&body.bytes)?;
         Ok(Self {
             func,
             bytes: &body.bytes,
-            reader,
-            current: 0..0,
+            previous: start,
+            current: start..start,
             after_branch: false,
             follows_branch: false,
             depth: 1,
@@ -63,7 +64,7 @@ impl<'p> Walk<'p> {
 
     /// The next instruction. The function's own `end` is the last.
     pub fn read(&mut self) -> Result<Option<Operator<'p>>> {
-        if self.reader.eof() {
+        if self.current.end == self.bytes.len() {
             return Ok(None);
         }
         let op = if self.after_branch { self.skip_dead_code()? } else { self.decode()? };
@@ -77,6 +78,24 @@ impl<'p> Walk<'p> {
                 .map_err(|error| Error::bug(format!("a pass left invalid code: {error}")))?;
         }
         Ok(Some(op))
+    }
+
+    /// As `read`, but first copies the arithmetic, constants, loads, stores and uses of locals that
+    /// lie ahead, which most passes leave alone.
+    pub fn next(&mut self, code: &mut Code) -> Result<Option<Operator<'p>>> {
+        code.bytes.extend_from_slice(self.pass_inert());
+        self.read()
+    }
+
+    /// As `next`, without copying.
+    pub fn skim(&mut self) -> Result<Option<Operator<'p>>> {
+        self.pass_inert();
+        self.read()
+    }
+
+    /// The instruction before the one last returned, unless that one follows a branch.
+    pub fn previous(&self) -> &'p [u8] {
+        &self.bytes[self.previous..self.current.start]
     }
 
     /// Copies the instruction that `read` last returned.
@@ -107,9 +126,24 @@ impl<'p> Walk<'p> {
         }
     }
 
+    fn advance(&mut self, length: usize) {
+        self.previous = self.current.start;
+        self.current = self.current.end..self.current.end + length;
+    }
+
+    fn pass_inert(&mut self) -> &'p [u8] {
+        let start = self.current.end;
+        if !self.after_branch && self.typing.is_none() {
+            while let Some(length) = inert_length(&self.bytes[self.current.end..]) {
+                self.advance(length);
+            }
+        }
+        &self.bytes[start..self.current.end]
+    }
+
     fn decode(&mut self) -> Result<Operator<'p>> {
-        let (op, start) = self.reader.read_with_offset()?;
-        self.current = start as usize..self.reader.original_position() as usize;
+        let (op, length) = decode(&self.bytes[self.current.end..])?;
+        self.advance(length);
         Ok(op)
     }
 

@@ -4,8 +4,9 @@
 //! bodies that it would not change, and renumbering copies the bytes between one site and the next.
 
 use bitflags::bitflags;
-use wasmparser::{BinaryReader, Catch, FunctionBody, Operator, OperatorsReader, RefType, ValType};
+use wasmparser::{BinaryReader, Catch, FunctionBody, Operator, RefType, ValType};
 
+use super::instruction::{decode, first_instruction, length};
 use super::{Feature, Features};
 
 type Result<T> = wasmparser::Result<T>;
@@ -74,11 +75,11 @@ impl Facts {
     /// For a body that needs no validation.
     pub fn of(body: &[u8]) -> Result<Self> {
         let mut collector = Collector::new(body)?;
-        let mut reader = FunctionBody::new(BinaryReader::new(body, 0)).get_operators_reader()?;
-        while !reader.eof() {
-            let start = reader.original_position() as usize;
-            reader.visit_operator(&mut Skip)?;
-            collector.note(start, reader.original_position() as usize)?;
+        let mut start = first_instruction(body)?;
+        while start < body.len() {
+            let end = start + length(&body[start..])?;
+            collector.note(start, end)?;
+            start = end;
         }
         Ok(collector.facts)
     }
@@ -96,12 +97,6 @@ pub fn feature_of(ty: ValType) -> Option<Feature> {
         ValType::Ref(_) => Some(Feature::ReferenceTypes),
         _ => None,
     }
-}
-
-/// Decodes the instruction that `bytes` start with, and says how long it is.
-pub fn decode(bytes: &[u8]) -> Result<(Operator<'_>, usize)> {
-    let mut reader = OperatorsReader::new(BinaryReader::new(bytes, 0));
-    Ok((reader.read()?, reader.original_position() as usize))
 }
 
 /// Sorts instructions by their first byte, and decodes only the rare ones.
@@ -346,27 +341,4 @@ impl<'a> Collector<'a> {
         }
         Ok(())
     }
-}
-
-/// A visitor that only moves the reader on.
-struct Skip;
-
-macro_rules! skip {
-    ($(@$proposal:ident $op:ident $({ $($arg:ident: $ty:ty),* })? => $visit:ident ($($note:tt)*))*) => {
-        $(fn $visit(&mut self $($(, _: $ty)*)?) {})*
-    };
-}
-
-impl<'a> wasmparser::VisitOperator<'a> for Skip {
-    type Output = ();
-
-    fn simd_visitor(&mut self) -> Option<&mut dyn wasmparser::VisitSimdOperator<'a, Output = ()>> {
-        Some(self)
-    }
-
-    wasmparser::for_each_visit_operator!(skip);
-}
-
-impl wasmparser::VisitSimdOperator<'_> for Skip {
-    wasmparser::for_each_visit_simd_operator!(skip);
 }

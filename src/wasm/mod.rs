@@ -4,13 +4,14 @@ mod constant;
 mod facts;
 mod features;
 mod identify;
+pub mod instruction;
 mod module;
 mod refusal;
 mod scan;
 pub mod typedwasm;
 
 pub use constant::{Const, ConstOp};
-pub use facts::{Facts, Site, SiteKind, Traits, decode, feature_of};
+pub use facts::{Facts, Site, SiteKind, Traits, feature_of};
 pub use features::{Feature, Features};
 pub use module::{Data, Element, Global, Mode, Module};
 pub use refusal::{Proposal, Refusal};

@@ -81,7 +81,7 @@ fn lower_imports(plan: &Plan<'_, '_>, program: &mut Program<'_>) -> Result<Acces
     let bodies = program.rewrite(
         |_, body| body.facts.indices(SiteKind::Global).any(|global| shared.contains_key(&global)),
         |walk, code| {
-            while let Some(op) = walk.read()? {
+            while let Some(op) = walk.next(code)? {
                 let accessor = match op {
                     Operator::GlobalGet { global_index } => shared.get(&global_index).map(|pair| pair.0),
                     Operator::GlobalSet { global_index } => shared.get(&global_index).map(|pair| pair.1),

@@ -64,7 +64,7 @@ pub fn rewrite(
     let function = Frame { height: 0, handler: 1, kept: 0, state: State::Plain };
     let mut body = Body { program, helpers, code, frames: vec![function], height: 1 };
     let mut tries = 0..;
-    while let Some(op) = walk.read()? {
+    while let Some(op) = walk.next(body.code)? {
         let falls_in = !walk.follows_branch();
         match op {
             Operator::Call { function_index } => body.call(walk, throwers.has(Callee::Func(function_index))),
@@ -111,7 +111,7 @@ fn rethrown_tries(program: &Program<'_>, func: u32) -> Result<FxHashSet<u32>> {
         return Ok(rethrown);
     }
     let (mut walk, mut open, mut tries) = (Walk::new(func, body)?, Vec::new(), 0..);
-    while let Some(op) = walk.read()? {
+    while let Some(op) = walk.skim()? {
         match op {
             Operator::Try { .. } => open.push(tries.next()),
             Operator::Rethrow { relative_depth } => {

@@ -1,5 +1,7 @@
 //! Encodes a program: drops what nothing refers to, numbers imports first, and joins the bodies.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 use wasm_encoder::{
     CodeSection, ConstExpr, DataCountSection, DataSection, ElementSection, Elements, EntityType, ExportKind,
@@ -85,7 +87,7 @@ impl<'p, 'a> Linker<'p, 'a> {
     fn new(program: &'p Program<'a>, live: &Live) -> Self {
         let number_live =
             |item: fn(u32) -> Item, imports: Vec<bool>| number(&imports, |at| live.has(item(at)));
-        let funcs = number_live(Item::Func, program.funcs.iter().map(|func| func.import.is_some()).collect());
+        let funcs = number_funcs(program, live);
         let is_applied = |mode: &Mode, item: fn(u32) -> Item| match mode {
             Mode::Active { target, .. } => live.has(item(*target)),
             _ => false,
@@ -110,8 +112,9 @@ impl<'p, 'a> Linker<'p, 'a> {
                 live.has(Item::Data(at)) || is_applied(&program.data[at as usize].mode, |_| Item::Memory)
             }),
         };
-        let bodies = program.bodies().filter(|(func, _)| live.has(Item::Func(*func))).map(|(_, body)| body);
-        let mut linker = Self { program, numbering, bodies: bodies.collect() };
+        let bodies = kept(&program.funcs, &numbering.funcs).filter_map(|func| func.body.as_ref());
+        let bodies = bodies.collect();
+        let mut linker = Self { program, numbering, bodies };
         linker.number_types();
         linker
     }
@@ -254,15 +257,42 @@ impl<'p, 'a> Linker<'p, 'a> {
 
 /// Numbers the live entities of one index space, imports first.
 fn number(is_imported: &[bool], is_live: impl Fn(u32) -> bool) -> Vec<u32> {
-    let mut indices = vec![DROPPED; is_imported.len()];
     let (imported, defined): (Vec<_>, Vec<_>) =
         (0..is_imported.len()).filter(|at| is_live(*at as u32)).partition(|at| is_imported[*at]);
-    for (index, at) in (0..).zip(imported.into_iter().chain(defined)) {
+    in_order(is_imported.len(), imported.into_iter().chain(defined))
+}
+
+/// The functions named most often get the indices that take one byte. The rest keep their order,
+/// in which neighbours tend to be alike and so compress well.
+fn number_funcs(program: &Program<'_>, live: &Live) -> Vec<u32> {
+    let mut calls = vec![0_u32; program.funcs.len()];
+    for (_, body) in program.bodies().filter(|(func, _)| live.has(Item::Func(*func))) {
+        body.facts.indices(SiteKind::Call).for_each(|callee| calls[callee as usize] += 1);
+    }
+    let is_imported = |func: &usize| program.funcs[*func].import.is_some();
+    let (imported, mut defined): (Vec<_>, Vec<_>) =
+        (0..calls.len()).filter(|func| live.has(Item::Func(*func as u32))).partition(is_imported);
+    let short = 128_usize.saturating_sub(imported.len());
+    if defined.len() > short {
+        defined.sort_by_key(|func| Reverse(calls[*func]));
+        defined[..short].sort_unstable();
+        defined[short..].sort_unstable();
+    }
+    in_order(calls.len(), imported.into_iter().chain(defined))
+}
+
+fn in_order(count: usize, order: impl Iterator<Item = usize>) -> Vec<u32> {
+    let mut indices = vec![DROPPED; count];
+    for (index, at) in (0..).zip(order) {
         indices[at] = index;
     }
     indices
 }
 
-fn kept<'e, T>(entities: &'e [T], indices: &'e [u32]) -> impl Iterator<Item = &'e T> {
-    entities.iter().zip(indices).filter(|(_, index)| **index != DROPPED).map(|(entity, _)| entity)
+/// The entities that have a new index, in the order of those.
+fn kept<'e, T>(entities: &'e [T], indices: &[u32]) -> impl Iterator<Item = &'e T> + use<'e, T> {
+    let mut kept: Vec<_> =
+        indices.iter().copied().zip(entities).filter(|(index, _)| *index != DROPPED).collect();
+    kept.sort_by_key(|(index, _)| *index);
+    kept.into_iter().map(|(_, entity)| entity)
 }

@@ -12,6 +12,7 @@ mod link;
 mod live;
 mod multi_memory;
 mod multi_value;
+mod packing;
 mod plan;
 mod program;
 mod prune;
@@ -82,6 +83,9 @@ pub fn lower(module: &Module<'_>, scan: &Scan, target: &Target, options: &Option
     let mut program = reach.into_program()?;
     let plan = Plan::new(module, scan, target);
     run_passes(&plan, &mut program)?;
+    if !target.javascript {
+        packing::pack(&mut program)?;
+    }
 
     let mut customs = sections::Customs::new(module, target, options)?;
     let mut out = wasm_encoder::Module::new();

@@ -13,7 +13,7 @@ use wasmparser::ExternalKind;
 
 use super::code::Code;
 use crate::error::{Error, Result};
-use crate::wasm::{Const, ConstOp, Data, Element, Facts, Feature, Module, Scan, SiteKind};
+use crate::wasm::{Const, ConstOp, Element, Facts, Feature, Mode, Module, Scan, SiteKind};
 
 pub struct Program<'a> {
     pub types: Types,
@@ -65,6 +65,11 @@ pub struct Global<'a> {
     pub init: Const,
 }
 
+pub struct Data<'a> {
+    pub mode: Mode,
+    pub bytes: Cow<'a, [u8]>,
+}
+
 pub struct Export<'a> {
     pub name: Cow<'a, str>,
     pub kind: ExportKind,
@@ -93,7 +98,11 @@ impl<'a> Program<'a> {
             exports: module.exports.iter().map(export).collect(),
             start: module.start,
             elements: module.elements.clone(),
-            data: module.data.clone(),
+            data: module
+                .data
+                .iter()
+                .map(|data| Data { mode: data.mode.clone(), bytes: data.bytes.into() })
+                .collect(),
         };
         let defined = program.funcs.iter_mut().skip(module.imported_funcs() as usize);
         for (func, (body, facts)) in defined.zip(module.bodies.iter().zip(&scan.bodies)) {

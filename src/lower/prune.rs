@@ -90,7 +90,7 @@ impl<'m, 'a> Reach<'m, 'a> {
         for (index, data) in (0..).zip(&mut program.data) {
             let reader = if data.mode == Mode::Passive { Item::Data(index) } else { Item::Memory };
             if !live.has(reader) {
-                (data.mode, data.bytes) = (Mode::Passive, &[]);
+                (data.mode, data.bytes) = (Mode::Passive, Default::default());
             }
         }
         Ok(program)

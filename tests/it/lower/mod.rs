@@ -1,6 +1,7 @@
 //! Lowering and pruning, through the library.
 
 mod limits;
+mod packing;
 mod pruning;
 mod refusals;
 mod scenarios;

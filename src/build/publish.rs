@@ -104,7 +104,15 @@ impl Publication<'_> {
         // One of ours that was cut short or edited still opens as ours do.
         let opening: Vec<u8> =
             bytes.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(9).collect();
-        if previous.is_none() && !b"{\"reach\":".starts_with(&opening) {
+        // One that is no longer JSON is of no use to anyone, if it lies among our files.
+        let is_wreck = || {
+            serde_json::from_slice::<serde::de::IgnoredAny>(
+                bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes),
+            )
+            .is_err()
+                && self.out.join(format!("{}.reach.js", self.package)).exists()
+        };
+        if previous.is_none() && !b"{\"reach\":".starts_with(&opening) && !is_wreck() {
             return Err(foreign(&path));
         }
         Ok(previous.unwrap_or_default())

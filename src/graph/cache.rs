@@ -50,6 +50,11 @@ impl Cache {
 
     pub(super) fn get(self: &Arc<Self>, key: Digest) -> Option<Artifact> {
         let (sha256, size, facts): (Digest, u64, String) = self.read_json(key, "node")?;
+        if let Some(inline) =
+            facts.as_bytes().get(..size as usize).filter(|inline| Digest::of(inline) == sha256)
+        {
+            return Some(Artifact::new(Arc::new(inline.to_vec()), &facts));
+        }
         let bytes = File::open(self.path(sha256, "bytes")).ok()?;
         touch(&bytes);
         (bytes.metadata().ok()?.len() == size).then(|| Artifact::cached(sha256, size, &facts, self.clone()))
@@ -58,7 +63,9 @@ impl Cache {
     pub(super) fn put(&self, key: Digest, artifact: &Artifact, bytes: &[u8]) {
         self.grew.store(true, Ordering::Relaxed);
         let path = self.path(artifact.sha256, "bytes");
-        let present = Digest::of_file(&path).is_ok_and(|found| found == artifact.sha256);
+        // Most nodes' bytes are their facts again, or empty, and need no file.
+        let present = artifact.facts.as_bytes().starts_with(bytes)
+            || Digest::of_file(&path).is_ok_and(|found| found == artifact.sha256);
         if present || self.write(&path, bytes).is_ok() {
             self.write_json(key, "node", &(artifact.sha256, artifact.size, &*artifact.facts));
         }

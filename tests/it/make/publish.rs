@@ -55,6 +55,14 @@ fn a_sites_own_manifest_json_or_check_page_is_not_overwritten() {
 }
 
 #[test]
+fn damaged_outputs_are_written_again() {
+    let project = Project::calc("");
+    let built = project.make();
+    built.keys().for_each(|file| project.write(&format!("dist/{file}"), "damage"));
+    assert_eq!(project.make(), built);
+}
+
+#[test]
 fn an_input_is_never_overwritten_or_removed() {
     let project = Project::calc("");
     project.reach("make --out .").exits(0);

@@ -29,7 +29,8 @@ pub fn write(cx: &Context, bundle: Bundle, mut names: Names) -> Result<(String, 
     let parameters =
         ["$WebAssembly", "$host"].map(|name| Ident::new(name.into(), Default::default(), session.free));
     let body = vec![ast::statement(ast::function(parameters, stmts).into())];
-    let program = session.print(Program::Script(Script { body, ..Script::default() }), &|id| names.keeps(id));
+    let program =
+        session.print_compiled(Program::Script(Script { body, ..Script::default() }), &|id| names.keeps(id));
     session
         .check_es5(&program)
         .map_err(|error| error.remedy("reach cannot compile this to ES5; rewrite it with a [patch]"))?;

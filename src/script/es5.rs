@@ -120,6 +120,10 @@ impl Visit for Check<'_> {
         decl.visit_children_with(self);
     }
 
+    fn visit_using_decl(&mut self, decl: &UsingDecl) {
+        self.deny(true, decl.span, "a using declaration");
+    }
+
     fn visit_for_of_stmt(&mut self, stmt: &ForOfStmt) {
         self.deny(true, stmt.span, "a for-of loop");
     }

@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 const BRACKET: usize = 10;
 const LIMIT: usize = 20_000;
 const STACK_PER_UNIT: usize = 12 << 10;
-const STACK_BASE: usize = 1 << 20;
+/// Enough for a chain of files that import each other, at the limit on their number.
+const STACK_BASE: usize = 8 << 20;
 
 /// Words after which an expression or statement goes on, one level deeper.
 const PREFIX_WORDS: &[&str] = &[

@@ -1,13 +1,15 @@
 //! Prints a tree as compact ASCII, with short names.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
-use swc_ecma_ast::{EsVersion, Id, Program};
+use swc_common::{Mark, SyntaxContext};
+use swc_ecma_ast::{BreakStmt, ContinueStmt, EsVersion, Id, Ident, LabeledStmt, Program};
 use swc_ecma_codegen::text_writer::{JsWriter, omit_trailing_semi};
 use swc_ecma_codegen::{Config, Emitter};
 use swc_ecma_transforms_base::fixer::fixer;
-use swc_ecma_transforms_base::hygiene;
 use swc_ecma_transforms_base::rename::{Renamer, renamer};
+use swc_ecma_transforms_base::{hygiene, resolver};
+use swc_ecma_visit::{VisitMut, VisitMutWith, noop_visit_mut_type};
 
 use super::{Session, walk};
 
@@ -50,7 +52,47 @@ impl Renamer for ShortNames<'_> {
     }
 }
 
+/// Changes each name but those of labels.
+struct EachName<'a>(&'a mut dyn FnMut(&mut Ident));
+
+impl VisitMut for EachName<'_> {
+    noop_visit_mut_type!();
+
+    fn visit_mut_ident(&mut self, ident: &mut Ident) {
+        (self.0)(ident);
+    }
+
+    fn visit_mut_labeled_stmt(&mut self, stmt: &mut LabeledStmt) {
+        stmt.body.visit_mut_with(self);
+    }
+
+    fn visit_mut_break_stmt(&mut self, _: &mut BreakStmt) {}
+
+    fn visit_mut_continue_stmt(&mut self, _: &mut ContinueStmt) {}
+}
+
 impl Session {
+    /// Prints a program that swc's passes have been over. They declare one `Id` in several scopes,
+    /// which its renamer gets wrong, so the context goes into each name and the tree is resolved anew.
+    pub fn print_compiled(&self, mut program: Program, keeps: &dyn Fn(&Id) -> bool) -> String {
+        let mut spelled: FxHashMap<Id, Atom> = FxHashMap::default();
+        program.visit_mut_with(&mut EachName(&mut |ident| {
+            let spell =
+                |id: &Id| if keeps(id) { id.0.clone() } else { format!("{}#{}", id.0, id.1.as_u32()).into() };
+            ident.sym = spelled.entry(ident.to_id()).or_insert_with_key(spell).clone();
+            ident.ctxt = SyntaxContext::empty();
+        }));
+        program.mutate(resolver(self.unresolved, Mark::new(), false));
+        program.visit_mut_with(&mut EachName(&mut |ident| {
+            if ident.ctxt == self.free
+                && let Some((global, _)) = ident.sym.split_once('#')
+            {
+                ident.sym = global.into();
+            }
+        }));
+        self.print(program, &|id| !id.0.contains('#'))
+    }
+
     /// Prints a resolved ES5 program. The bindings for which `keeps` holds keep their names.
     pub fn print(&self, mut program: Program, keeps: &(dyn Fn(&Id) -> bool + Sync)) -> String {
         let mut taken = Vec::new();

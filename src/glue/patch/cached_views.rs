@@ -1,11 +1,14 @@
 //! Glue caches views of the memory, and most versions learn that it has grown from the old buffer
-//! being detached. J cannot detach one and Node 8 does not, so there each getter first compares them:
+//! being detached. J cannot detach one and Node 8 does not, so there a stale view is made to look so:
 //!
 //! ```js
-//! if ($keepsOldBuffers && view && view.buffer !== wasm.memory.buffer) view = new Uint8Array(wasm.memory.buffer);
+//! view.byteLength
+//! // becomes
+//! $keepsOldBuffers && view && view.buffer !== wasm.memory.buffer ? 0 : view.byteLength
 //! ```
-//! The glue's own test stays, in whatever form a minifier left it: it is the faster one on real wasm.
+//! That holds in whatever form and place a minifier left the test, and costs newer engines nothing.
 
+use rustc_hash::FxHashMap;
 use swc_common::DUMMY_SP;
 use swc_common::util::take::Take;
 use swc_ecma_ast::*;
@@ -13,47 +16,47 @@ use swc_ecma_ast::*;
 use crate::glue::Context;
 use crate::script::{ast, walk};
 
-pub fn refresh(cx: &Context, stmts: &mut Vec<Stmt>) -> bool {
-    // A getter is a test and a return, or one return.
-    let refresh = (stmts.len() <= 3).then(|| refresh_for(cx, stmts)).flatten();
-    refresh.map(|refresh| stmts.insert(0, ast::statement(refresh))).is_some()
+/// Each variable that is assigned a view of the whole memory, with the expression for its buffer.
+pub struct Views(FxHashMap<Id, Expr>);
+
+impl Views {
+    pub fn of(body: &[Stmt]) -> Self {
+        let mut views = FxHashMap::default();
+        walk::each_expr(body, &mut |expr| {
+            if let Some((view, value)) = ast::variable_assignment(expr)
+                && let Some((_, [buffer])) = ast::invocation(value)
+                && is_memory_buffer(&buffer.expr)
+            {
+                views.insert(view.to_id(), (*buffer.expr).clone());
+            }
+        });
+        Self(views)
+    }
+
+    pub fn detach_if_stale(&self, cx: &Context, expr: &mut Expr) -> bool {
+        let (view, if_detached): (_, Expr) = match read(expr) {
+            Some((view, "byteLength" | "length")) => (view, 0.0.into()),
+            Some((buffer, "detached")) => (read(buffer).map_or(buffer, |(view, _)| view), true.into()),
+            _ => return false,
+        };
+        let Some(buffer) = view.as_ident().and_then(|view| self.0.get(&view.to_id())) else { return false };
+        let has_moved = ast::binary(ast::member(view.clone(), "buffer"), op!("!=="), buffer.clone());
+        let may_be_stale = ast::binary(cx.part("$keepsOldBuffers"), op!("&&"), view.clone());
+        let test = ast::binary(may_be_stale, op!("&&"), has_moved).into();
+        *expr = CondExpr { span: DUMMY_SP, test, cons: if_detached.into(), alt: expr.take().into() }.into();
+        true
+    }
 }
 
-/// For an arrow function whose body is `value`.
-pub fn refresh_before(cx: &Context, value: &mut Box<Expr>) -> bool {
-    let refresh = refresh_for(cx, &**value);
-    refresh
-        .map(|refresh| **value = SeqExpr { span: DUMMY_SP, exprs: vec![refresh.into(), value.take()] }.into())
-        .is_some()
-}
-
-fn refresh_for(cx: &Context, body: &impl walk::Searchable) -> Option<Expr> {
-    let (mut renewal, mut tested) = (None, Vec::new());
-    walk::each_eager_expr(body, &mut |expr| {
-        if let Some((view, value)) = ast::variable_assignment(expr)
-            && let Some((_, [buffer])) = ast::invocation(value)
-            && is_memory_buffer(&buffer.expr)
-        {
-            renewal = Some((view.clone(), buffer.expr.clone(), expr.clone()));
-        } else if let Some((object, name)) = ast::named_member(expr)
-            && matches!(&**name, "byteLength" | "length" | "detached")
-        {
-            let view = ast::named_member(object).map_or(object, |(view, _)| view);
-            tested.extend(view.as_ident().map(Ident::to_id));
-        }
-    });
-    let (view, buffer, renewal) = renewal.filter(|(view, ..)| tested.contains(&view.to_id()))?;
-    let is_stale = ast::binary(ast::member(view.clone(), "buffer"), op!("!=="), *buffer);
-    [cx.part("$keepsOldBuffers").into(), view.into(), is_stale, renewal]
-        .into_iter()
-        .reduce(|all, next| ast::binary(all, op!("&&"), next))
+/// `object.name` or `object?.name`.
+fn read(expr: &Expr) -> Option<(&Expr, &str)> {
+    let member = expr.as_member().or_else(|| expr.as_opt_chain()?.base.as_member())?;
+    Some((&member.obj, ast::member_name(member)?))
 }
 
 /// `wasm.memory.buffer`, under any two names.
 fn is_memory_buffer(expr: &Expr) -> bool {
-    ast::named_member(expr).is_some_and(|(memory, name)| {
-        name == "buffer" && ast::named_member(memory).is_some_and(|(exports, _)| exports.is_ident())
-    })
+    matches!(read(expr), Some((memory, "buffer")) if read(memory).is_some_and(|(exports, _)| exports.is_ident()))
 }
 
 /// `Buffer.from(wasm.memory.buffer)`: pages have no Buffer, and Node 0.12's cannot share memory.

@@ -22,30 +22,25 @@ pub fn codec(cx: &Context, expr: &mut Expr) -> bool {
     name.map(|(_, name)| cx.part(&format!("${name}"))).map(|part| *expr = part.into()).is_some()
 }
 
-/// `const { TextDecoder, TextEncoder } = require("util")`
-pub fn unpacked_codecs(cx: &Context, declarator: &mut VarDeclarator) -> bool {
-    let (Pat::Object(pattern), Some(value)) = (&declarator.name, &mut declarator.init) else { return false };
-    if !is_util(value) {
-        return false;
-    }
-    let mut members = Vec::new();
-    for prop in &pattern.props {
-        let name = match prop {
-            ObjectPatProp::Assign(prop) => Some(&prop.key.sym),
-            ObjectPatProp::KeyValue(prop) => ast::key_name(&prop.key),
-            ObjectPatProp::Rest(_) => None,
-        };
-        let Some(name) = name else { return false };
-        members.push(ast::property(
-            name,
-            match is_codec(name) {
+/// `const { TextDecoder, TextEncoder } = require("util")` becomes one variable for each name.
+pub fn unpacked_codecs(cx: &Context, declarators: &mut Vec<VarDeclarator>) -> bool {
+    let found = declarators.iter().enumerate().find_map(|(position, declarator)| {
+        declarator.init.as_deref().filter(|value| is_util(value))?;
+        let variables = declarator.name.as_object()?.props.iter().map(|prop| {
+            let (name, variable) = match prop {
+                ObjectPatProp::Assign(prop) => (&prop.key.sym, prop.key.clone().into()),
+                ObjectPatProp::KeyValue(prop) => (ast::key_name(&prop.key)?, (*prop.value).clone()),
+                ObjectPatProp::Rest(_) => return None,
+            };
+            let value: Expr = match is_codec(name) {
                 true => cx.part(&format!("${name}")).into(),
                 false => ast::member(ast::call(cx.part("$util"), []), name).into(),
-            },
-        ));
-    }
-    **value = ast::object(members);
-    true
+            };
+            Some(VarDeclarator { name: variable, init: Some(value.into()), ..VarDeclarator::dummy() })
+        });
+        Some((position, variables.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())?))
+    });
+    found.map(|(position, variables)| drop(declarators.splice(position..=position, variables))).is_some()
 }
 
 /// A classic script works out the module's URL from `document.currentScript`, which it no longer is.

@@ -15,6 +15,7 @@ use super::Context;
 use super::bundle::Bundle;
 use crate::error::{Error, Result};
 use crate::script::ast;
+use cached_views::Views;
 
 /// A `[patch.NAME]` table: `find`, `replace` and `count`, or a `structure` with or without a `count`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -94,7 +95,8 @@ pub fn apply_structural(
     bundle: &mut Bundle,
 ) -> Result<Vec<(String, usize)>> {
     let counts = patches.iter().filter_map(|(_, patch)| Some((patch.structure?, 0))).collect();
-    let mut patcher = Patcher { cx, counts, import_bindings: &bundle.import_bindings, import: None };
+    let views = &Views::of(&bundle.body);
+    let mut patcher = Patcher { cx, views, counts, import_bindings: &bundle.import_bindings, import: None };
     bundle.body.visit_mut_with(&mut patcher);
     let counts = patcher.counts;
     patches
@@ -105,6 +107,7 @@ pub fn apply_structural(
 
 struct Patcher<'a> {
     cx: &'a Context<'a>,
+    views: &'a Views,
     /// An entry for each structure that is switched on.
     counts: BTreeMap<Structure, usize>,
     import_bindings: &'a rustc_hash::FxHashMap<Id, String>,
@@ -143,26 +146,18 @@ impl VisitMut for Patcher<'_> {
         });
     }
 
+    fn visit_mut_var_decl(&mut self, variable: &mut VarDecl) {
+        self.apply(Structure::NodeTextCodecs, |cx, _| hosts::unpacked_codecs(cx, &mut variable.decls));
+        variable.visit_mut_children_with(self);
+    }
+
     fn visit_mut_var_declarator(&mut self, declarator: &mut VarDeclarator) {
-        self.apply(Structure::NodeTextCodecs, |cx, _| hosts::unpacked_codecs(cx, declarator));
         let name = declarator.name.as_ident().map(|name| self.import_bound_to(name));
         self.inside(name, |this| declarator.visit_mut_children_with(this));
     }
 
     fn visit_mut_prop(&mut self, prop: &mut Prop) {
         self.inside(ast::property_name(prop).cloned(), |this| prop.visit_mut_children_with(this));
-    }
-
-    fn visit_mut_function_body(&mut self, body: &mut FunctionBody) {
-        self.apply(Structure::CachedViews, |cx, _| cached_views::refresh(cx, &mut body.stmts));
-        body.visit_mut_children_with(self);
-    }
-
-    fn visit_mut_arrow_expr(&mut self, arrow: &mut ArrowExpr) {
-        if let ArrowFunctionBody::Expr(value) = &mut *arrow.body {
-            self.apply(Structure::CachedViews, |cx, _| cached_views::refresh_before(cx, value));
-        }
-        arrow.visit_mut_children_with(self);
     }
 
     fn visit_mut_stmt(&mut self, stmt: &mut Stmt) {
@@ -180,6 +175,8 @@ impl VisitMut for Patcher<'_> {
         let name = ast::member_assignment(expr).and_then(|(target, _)| ast::member_name(target)).cloned();
         self.inside(name, |this| expr.visit_mut_children_with(this));
         self.apply(Structure::WideIntegers, |cx, import| wide_integers::operator(cx, import, expr));
+        let views = self.views;
+        self.apply(Structure::CachedViews, |cx, _| views.detach_if_stale(cx, expr));
         wide_integers::remove_syntax(self.cx, expr);
     }
 }

@@ -15,7 +15,14 @@ fn every_shape_is_pruned_to_a_fixed_point() {
     // The decoder is reached only through an import, which only an export reaches.
     let marks =
         ["not valid for encoding", "__wbindgen_throw", "__wbg_heard", "__wbindgen_malloc", "counter_new"];
-    for shape in ["web", "no_modules_on_self", "umd_with_a_guarding_wrapper", "bundler_in_one_file", "deno"] {
+    for shape in [
+        "web",
+        "no_modules_on_self",
+        "umd_with_a_guarding_wrapper",
+        "bundler_in_one_file",
+        "nodejs_in_two_files",
+        "deno",
+    ] {
         assert_eq!(kept(Package::of_shape(shape), "'starts'", marks), [false; 5], "{shape}");
         assert_eq!(
             kept(Package::of_shape(shape), "'Counter'", marks),

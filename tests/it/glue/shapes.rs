@@ -32,10 +32,10 @@ shapes! {
 }
 
 #[test]
-fn a_minifiers_test_for_a_stale_view_is_recognised() {
-    let test = "if (cachedBytes === null || cachedBytes.byteLength === 0) cachedBytes = new Uint8Array(wasm.memory.buffer);\n    return cachedBytes;";
-    let minified = "return cachedBytes && cachedBytes.byteLength ? cachedBytes : cachedBytes = new Uint8Array(wasm.memory.buffer)";
-    assert_works(&Package::of_shape("web").edit("glue.js", test, minified));
+fn a_stale_view_is_noticed_where_a_minifier_inlined_its_getter() {
+    let inlined =
+        "(cachedBytes?.byteLength ? cachedBytes : cachedBytes = new Uint8Array(wasm.memory.buffer)).set";
+    assert_works(&Package::of_shape("web").edit("glue.js", "getBytes().set", inlined));
 }
 
 #[test]

@@ -39,8 +39,7 @@ fn scripts_pass_on_every_rung() {
     let total = |count: fn(&Outcome) -> usize| outcomes.iter().map(count).sum::<usize>();
     let (ran, allowed) = (total(|outcome| outcome.ran), total(|outcome| outcome.allowed));
     println!("{} scripts, {ran} commands run, {allowed} allowed exceptions", names.len());
-    let complaints: Vec<_> = outcomes.iter().flat_map(|outcome| outcome.complaints.clone()).collect();
-    assert!(complaints.is_empty(), "\n{}", complaints.join("\n"));
+    assert_eq!(total(|outcome| outcome.complaints.len()), 0, "some runs differ from allowed.txt");
 }
 
 fn scripts_below(suite: &Path, folder: &str) -> Vec<String> {
@@ -85,6 +84,8 @@ fn run_script(suite: &Path, name: &str) -> Vec<Outcome> {
             });
         }
     }
+    // At once, so that a run that is cut short has still told something.
+    outcomes.iter().flat_map(|outcome| &outcome.complaints).for_each(|complaint| println!("{complaint}"));
     outcomes
 }
 

@@ -68,3 +68,16 @@ function $isObject(value) {
 function $owns(object, key) {
   return Object.prototype.hasOwnProperty.call(object, key);
 }
+
+/** Rust's getrandom takes Node's `crypto` to have this. Before Node 6 it has only `randomBytes`. */
+function $$randomFillSync(crypto) {
+  if (!crypto || crypto.randomFillSync || !crypto.randomBytes) return crypto;
+  return {
+    randomFillSync: function (view, offset, size) {
+      var bytes = view.buffer ? new Uint8Array(view.buffer, view.byteOffset, view.byteLength) : view;
+      var start = offset || 0, random = crypto.randomBytes(size === undefined ? bytes.length - start : size);
+      for (var i = 0; i < random.length; i++) bytes[start + i] = random[i];
+      return view;
+    }
+  };
+}

@@ -1,5 +1,5 @@
 /** Duktape, whose arrays are not iterable, has a Reflect that takes no symbols and no receivers. */
-var $hostReflect = [][$iteratorKey] && $globalThis.Reflect || {};
+var $hostReflect = [][$iteratorKey] && $globalThis.Reflect || Object.create(null);
 
 function $target(value) {
   if (!$isObject(value)) throw new TypeError('Reflect called on non-object');

@@ -19,7 +19,7 @@ mod split;
 mod survey;
 mod units;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -77,6 +77,8 @@ pub struct Built {
     pub patches: BTreeMap<String, usize>,
     /// The names that a profile can hold, sorted.
     pub api: Vec<String>,
+    /// The static members or variants of each name that is a class or an enum.
+    pub members: BTreeMap<String, BTreeSet<String>>,
     /// The globals and modules that the script takes from its host.
     pub host_services: Vec<String>,
     pub links: Links,
@@ -152,10 +154,10 @@ fn translate(
         (_, Some(_)) if bundle.global.is_some() => Target::NoModules,
         _ => Target::Bundler,
     };
-    let global = bundle.global.take();
+    let (global, members) = (bundle.global.take(), units.members());
     let names = names::Names::of(&bundle.body, &survey, &api);
     let (script, host_services) = package::write(cx, bundle, names)?;
     let init_takes_object = survey.init_takes_object();
     let init = init.and_then(|init| init.name);
-    Ok(Built { script, target, global, init, init_takes_object, patches, api, host_services, links })
+    Ok(Built { script, target, global, init, init_takes_object, patches, api, members, host_services, links })
 }

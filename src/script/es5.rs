@@ -28,15 +28,13 @@ impl Session {
 pub fn is_es5_regex(regex: &Regex) -> bool {
     let mut pattern = regex.exp.chars();
     let mut in_class = false;
+    let is_newer_group =
+        |rest: &str| rest.strip_prefix('?').is_some_and(|kind| !kind.starts_with([':', '=', '!']));
     while let Some(next) = pattern.next() {
         match next {
             '\\' => drop(pattern.next()),
             '[' | ']' => in_class = next == '[',
-            '(' if !in_class => {
-                if pattern.as_str().strip_prefix('?').is_some_and(|kind| !kind.starts_with([':', '=', '!'])) {
-                    return false;
-                }
-            }
+            '(' if !in_class && is_newer_group(pattern.as_str()) => return false,
             _ => {}
         }
     }

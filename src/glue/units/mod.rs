@@ -6,6 +6,8 @@
 mod owner;
 mod walker;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 use swc_common::Span;
@@ -38,6 +40,8 @@ struct Facts {
     leaks_exports: bool,
     /// It runs as part of init.
     is_loading: bool,
+    /// A class's static members, or an enum's variants.
+    members: Vec<Atom>,
 }
 
 pub struct Units<'a> {
@@ -158,6 +162,20 @@ impl<'a> Units<'a> {
         self.kept = self.links.reached(self.links.roots(keep));
         walker::walk(self, body);
         (self.links.clone(), api)
+    }
+
+    /// What a caller reads from each API name that is a class or an enum.
+    pub fn members(&self) -> BTreeMap<String, BTreeSet<String>> {
+        let members = self.api().map(|(name, index)| {
+            let units = self.links.uses[index]
+                .iter()
+                .filter(|_| self.facts[index].members.is_empty())
+                .chain([&index]);
+            let members =
+                units.flat_map(|&unit| &self.facts[unit].members).filter(|member| !member.starts_with("__"));
+            (name.to_owned(), members.map(Atom::to_string).collect::<BTreeSet<_>>())
+        });
+        members.filter(|(_, members)| !members.is_empty()).collect()
     }
 
     fn link_leaks(&mut self) {

@@ -65,6 +65,12 @@ impl Walker<'_, '_> {
             }
         }
         if let Some((callee, args)) = ast::invocation(expr) {
+            if let (Some("freeze"), [variants]) = (cx.session.member_of_global(callee, "Object"), args) {
+                let props = variants.expr.as_object().into_iter().flat_map(|object| &object.props);
+                self.facts()
+                    .members
+                    .extend(props.filter_map(|prop| ast::property_name(prop.as_prop()?)).cloned());
+            }
             if !callee.as_ident().is_some_and(|function| survey.parameters.contains_key(&function.to_id())) {
                 args.iter().for_each(|arg| self.hand_over(&arg.expr));
             }
@@ -181,6 +187,11 @@ impl VisitMut for Walker<'_, '_> {
             self.in_api_literal = fills_api && arg.expr.is_object();
             arg.visit_mut_with(self);
         }
+    }
+
+    fn visit_mut_class_method(&mut self, method: &mut ClassMethod) {
+        self.facts().members.extend(ast::key_name(&method.key).filter(|_| method.is_static).cloned());
+        method.visit_mut_children_with(self);
     }
 
     fn visit_mut_return_stmt(&mut self, stmt: &mut ReturnStmt) {

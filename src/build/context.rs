@@ -13,7 +13,7 @@ use crate::{glue, lower};
 #[derive(Default, Serialize, Deserialize)]
 pub struct Selection {
     pub kept: glue::Kept,
-    /// The rest of the package's API.
+    /// The rest of the package's API, then its static members and variants as `Name.member`.
     pub outside: Vec<String>,
 }
 
@@ -85,6 +85,10 @@ impl Context<'_> {
             })?,
         };
         outside.retain(|name| !kept.api.contains(name));
+        let members =
+            glue.iter().flat_map(|glue| &glue.members).filter(|(name, _)| !kept.api.contains(*name));
+        outside
+            .extend(members.flat_map(|(name, all)| all.iter().map(move |member| format!("{name}.{member}"))));
         Ok(Selection { kept, outside })
     }
 }

@@ -1,6 +1,9 @@
 //! A profile keeps the glue, exports and imports behind its names, and no more.
 
+use std::process::Command;
+
 use super::{Package, read};
+use crate::support::{current_node, run};
 
 /// Which of `marks` the profile's J script still has.
 fn kept<const N: usize>(package: Package, exports: &str, marks: [&str; N]) -> [bool; N] {
@@ -43,6 +46,21 @@ fn glue_that_hands_out_the_exports_keeps_them_all() {
         let package =
             Package::of_shape("web").append("glue.js", &format!("export function raw(name) {{ {body} }}"));
         assert_eq!(kept(package, "'raw'", ["counter_new"]), [true], "{body}");
+    }
+}
+
+#[test]
+fn the_members_of_a_name_outside_the_profile_throw() {
+    let package = Package::of_shape("web")
+        .append("glue.js", "export const Mode = Object.freeze({ Fast: 0, '0': 'Fast' });")
+        .append("reach.toml", "[profile.part]\nexports = ['echo']\n");
+    package.make().exits(0);
+    for (member, rung) in [("Mode.Fast", "J"), ("Counter.check", "L2")] {
+        let script = format!(
+            "require('./dist/demo-load.js').load({{ profile: 'part', force: '{rung}' }}, (e, r) => r.api.{member})"
+        );
+        let mut node = Command::new(current_node());
+        run(node.args(["-e", &script]).current_dir(package.path(""))).exits(1).says("TypeError").says(member);
     }
 }
 

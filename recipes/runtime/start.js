@@ -13,7 +13,7 @@ var $token = (function () {
   return token;
 })();
 
-/** Replaces `fetch`, `URL`, `Request` and `Response`. Nothing is an instance of it. */
+/** Replaces `fetch`, `readFile`, `URL`, `Request` and `Response`. Nothing is an instance of it. */
 function $giveToken() {
   return $token;
 }

@@ -74,7 +74,7 @@ pub fn choose(units: &mut Units, survey: &Survey, settings: &Settings) -> Result
             .map(|&name| Key::Api(name.into())),
     );
     let name = name.map(str::to_owned);
-    start.sort_by_key(|key| matches!(key, Key::Api(_)));
+
     units.start_with(start);
     Ok(Init { name })
 }
@@ -99,6 +99,11 @@ pub fn redirect_loading(cx: &Context, expr: &mut Expr) {
         Some("Instance") => "$startInstance",
         Some("Module") => "$startModule",
         _ if ["fetch", "URL", "Request", "Response"].iter().any(|name| cx.session.is_global(expr, name)) => {
+            "$giveToken"
+        }
+        _ if ast::named_member(expr)
+            .is_some_and(|(_, name)| name == "readFile" || name == "readFileSync") =>
+        {
             "$giveToken"
         }
         _ => return,

@@ -38,7 +38,7 @@ struct Facts {
     returns_exports: bool,
     /// It hands the exports to code that may use any of them.
     leaks_exports: bool,
-    /// It runs as part of init.
+    /// It is an init function, or code that serves nothing else.
     is_loading: bool,
     /// A class's static members, or an enum's variants.
     members: Vec<Atom>,
@@ -66,7 +66,7 @@ impl<'a> Units<'a> {
             survey,
             links: Links { steps: vec![Step::StartUp], uses: vec![Vec::new()] },
             indices: FxHashMap::default(),
-            facts: vec![Facts { is_loading: true, ..Facts::default() }],
+            facts: vec![Facts::default()],
             absent_calls: Vec::new(),
             optional: FxHashSet::default(),
             kept: Vec::new(),
@@ -121,22 +121,30 @@ impl<'a> Units<'a> {
 
     /// The units that instantiate, or use one that does.
     pub fn instantiators(&self) -> FxHashSet<Key> {
+        let instantiates = self.leads_to_instantiation();
+        self.indices.iter().filter(|(_, index)| instantiates[**index]).map(|(key, _)| key.clone()).collect()
+    }
+
+    fn leads_to_instantiation(&self) -> Vec<bool> {
         let mut users = Links { steps: self.links.steps.clone(), uses: vec![Vec::new(); self.facts.len()] };
         for (user, uses) in self.links.uses.iter().enumerate() {
             uses.iter().for_each(|&used| users.uses[used].push(user));
         }
-        let reached =
-            users.reached((0..self.facts.len()).filter(|&index| self.facts[index].instantiates).collect());
-        self.indices.iter().filter(|(_, index)| reached[**index]).map(|(key, _)| key.clone()).collect()
+        users.reached((0..self.facts.len()).filter(|&index| self.facts[index].instantiates).collect())
     }
 
-    /// Makes `keys` and all that they use a part of start-up.
+    /// Makes the init functions `keys` a part of start-up.
     pub fn start_with(&mut self, keys: Vec<Key>) {
-        let roots: Vec<usize> = keys.into_iter().map(|key| self.index(key)).collect();
-        self.links.uses[START_UP].extend(&roots);
-        for (facts, is_reached) in self.facts.iter_mut().zip(self.links.reached(roots)) {
-            facts.is_loading |= is_reached;
+        let inits: Vec<usize> = keys.into_iter().map(|key| self.index(key)).collect();
+        let instantiates = self.leads_to_instantiation();
+        let mut others = self.links.roots(None);
+        others.retain(|&root| !instantiates[root]);
+        let (serves_init, serves_others) = (self.links.reached(inits.clone()), self.links.reached(others));
+        for (index, facts) in self.facts.iter_mut().enumerate() {
+            facts.is_loading = serves_init[index] && (instantiates[index] || !serves_others[index]);
         }
+        self.facts[START_UP].is_loading = self.facts[START_UP].instantiates;
+        self.links.uses[START_UP].extend(inits);
     }
 
     /// Drops what `keep` does not need. Returns the links and the public names of the whole package.

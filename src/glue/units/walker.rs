@@ -217,6 +217,12 @@ impl VisitMut for Walker<'_, '_> {
             *expr = ast::call(self.units.cx.part("$restart"), []);
         } else if self.facts().is_loading {
             init::redirect_loading(self.units.cx, expr);
+        } else if let Expr::Bin(BinExpr { op: op!("instanceof"), right, .. }) = expr
+            && self.current == START_UP
+            && self.units.cx.session.member_of_global(right, "WebAssembly").is_some()
+        {
+            // A hand-written entry asks what its bundler made of the module, and J has no such classes.
+            init::redirect_loading(self.units.cx, right);
         }
         expr.visit_mut_children_with(self);
     }

@@ -39,6 +39,16 @@ fn a_stale_view_is_noticed_where_a_minifier_inlined_its_getter() {
 }
 
 #[test]
+fn only_init_has_its_reading_redirected() {
+    let wrapper = "import fs from 'fs';
+        if (!fs.readFileSync('reach.toml').length) throw new Error('the top level lost readFileSync');
+        const read = () => fs.readFileSync('/absent/module.wasm');
+        export const setUp = () => init(read());";
+    let package = Package::of_shape("web").edit("glue.js", ", init as default", "");
+    assert_works(&package.append("glue.js", wrapper));
+}
+
+#[test]
 fn a_byte_order_mark_and_crlf_change_nothing() {
     let patch = "[patch.two-lines]\nfind = \"let wasm;\\nlet\"\nreplace = \"let wasm,\"\ncount = 1\n";
     let [clean, saved] = [(); 2].map(|()| Package::of_shape("web").append("reach.toml", patch));

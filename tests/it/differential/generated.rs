@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use arbitrary::Unstructured;
 use rayon::prelude::*;
-use wasm_encoder::reencode::{Error, Reencode, utils};
-use wasm_encoder::{CodeSection, Function, Ieee32, Ieee64, Instruction, ValType};
+use wasm_encoder::reencode::{Error, Reencode};
+use wasm_encoder::{CodeSection, Function, ValType};
 use wasm_smith::{Config, InstructionKind, InstructionKinds, MemoryOffsetChoices};
 use wasmparser::{FunctionBody, Operator, Parser};
 
@@ -52,10 +52,10 @@ fn compare_batch(seeds: &[u64]) -> (usize, Vec<String>) {
     let (mut returned, mut found) = (0, Vec::new());
     let (javascript, wasm): (Vec<_>, Vec<_>) =
         Rung::selected().into_iter().partition(|rung| rung.is_javascript());
-    for (rungs, plain_nans) in
+    for (rungs, hide_nans) in
         [(wasm, false), (javascript, true)].into_iter().filter(|(rungs, _)| !rungs.is_empty())
     {
-        let cases: Vec<_> = seeds.iter().map(|seed| generate(*seed, plain_nans)).collect();
+        let cases: Vec<_> = seeds.iter().map(|seed| generate(*seed, hide_nans)).collect();
         let expected = original_traces(&cases);
         returned = expected.iter().flatten().filter(|event| event.contains(" returned ")).count();
         found.extend(rungs.into_iter().flat_map(|rung| differences(&cases, &expected, rung)));
@@ -63,20 +63,24 @@ fn compare_batch(seeds: &[u64]) -> (usize, Vec<String>) {
     (returned, found)
 }
 
-fn generate(seed: u64, plain_nans: bool) -> Case {
+fn generate(seed: u64, hide_nans: bool) -> Case {
     let mut random = fastrand::Rng::with_seed(seed);
     let config = config(&mut random);
     let mut entropy = vec![0; 60_000];
     random.fill(&mut entropy);
     let mut module = wasm_smith::Module::new(config, &mut Unstructured::new(&entropy)).unwrap();
     let fuel = Fuel { global: module.ensure_termination(FUEL as u32).unwrap(), amount: FUEL };
-    let wasm = if plain_nans { PlainNans::apply(&module.to_bytes()) } else { module.to_bytes() };
-    let name = format!("seed-{seed}{}", if plain_nans { "-plain" } else { "" });
+    let name = format!("seed-{seed}{}", if hide_nans { "-js" } else { "" });
+    let mut case = Case::with_random_calls(name, &module.to_bytes(), Some(fuel), seed, 3);
+    if hide_nans {
+        case.wasm = HiddenNans::apply(&case.wasm);
+    }
     if let Some(folder) = std::env::var_os("REACH_KEEP") {
         std::fs::create_dir_all(&folder).unwrap();
-        std::fs::write(std::path::Path::new(&folder).join(format!("{name}.wasm")), &wasm).unwrap();
+        std::fs::write(std::path::Path::new(&folder).join(format!("{}.wasm", case.name)), &case.wasm)
+            .unwrap();
     }
-    Case::with_random_calls(name, &wasm, Some(fuel), seed, 3)
+    case
 }
 
 /// Each module has only some proposals, so that the instructions of each are not too thinly spread.
@@ -129,13 +133,13 @@ fn config(random: &mut fastrand::Rng) -> Config {
     }
 }
 
-/// Makes every NaN that enters a scalar the canonical one, since a JavaScript number may keep no other.
-struct PlainNans {
+/// Puts an ordinary number in place of a scalar NaN whose bits would show: a JavaScript number may not keep them.
+struct HiddenNans {
     /// Of each function still to come, in reverse.
     parameters: Vec<u32>,
 }
 
-impl PlainNans {
+impl HiddenNans {
     fn apply(wasm: &[u8]) -> Vec<u8> {
         let parsed = reach::wasm::Module::parse(wasm).unwrap();
         let parameters =
@@ -148,20 +152,8 @@ impl PlainNans {
     }
 }
 
-impl Reencode for PlainNans {
+impl Reencode for HiddenNans {
     type Error = Infallible;
-
-    fn instruction<'a>(&mut self, operator: Operator<'a>) -> Result<Instruction<'a>, Error> {
-        Ok(match operator {
-            Operator::F32Const { value } if f32::from(value).is_nan() => {
-                Instruction::F32Const(Ieee32::new(F32_NAN))
-            }
-            Operator::F64Const { value } if f64::from(value).is_nan() => {
-                Instruction::F64Const(Ieee64::new(F64_NAN))
-            }
-            _ => utils::instruction(self, operator)?,
-        })
-    }
 
     fn parse_function_body(&mut self, code: &mut CodeSection, body: FunctionBody<'_>) -> Result<(), Error> {
         use Operator::*;
@@ -176,32 +168,21 @@ impl Reencode for PlainNans {
         let mut function = Function::new(locals);
         for operator in body.get_operators_reader()? {
             let operator = operator?;
-            function.instruction(&self.instruction(operator.clone())?);
             let mut code = function.instructions();
             match operator {
-                F32Load { .. } | F32ReinterpretI32 | F32x4ExtractLane { .. } | F32Neg | F32Copysign => {
-                    code.local_tee(single)
-                        .f32_const(Ieee32::new(F32_NAN))
-                        .local_get(single)
-                        .local_get(single)
-                        .f32_eq()
-                        .select();
+                F32Store { .. } | I32ReinterpretF32 | F32Copysign | F32x4Splat | F32x4ReplaceLane { .. } => {
+                    code.local_tee(single).f32_const(1234.5.into());
+                    code.local_get(single).local_get(single).f32_eq().select();
                 }
-                F64Load { .. } | F64ReinterpretI64 | F64x2ExtractLane { .. } | F64Neg | F64Copysign => {
-                    code.local_tee(double)
-                        .f64_const(Ieee64::new(F64_NAN))
-                        .local_get(double)
-                        .local_get(double)
-                        .f64_eq()
-                        .select();
+                F64Store { .. } | I64ReinterpretF64 | F64Copysign | F64x2Splat | F64x2ReplaceLane { .. } => {
+                    code.local_tee(double).f64_const(1234.5.into());
+                    code.local_get(double).local_get(double).f64_eq().select();
                 }
                 _ => {}
             }
+            function.instruction(&self.instruction(operator)?);
         }
         code.function(&function);
         Ok(())
     }
 }
-
-const F32_NAN: u32 = 0x7fc0_0000;
-const F64_NAN: u64 = 0x7ff8 << 48;

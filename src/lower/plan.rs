@@ -117,7 +117,10 @@ impl<'m, 'a> Plan<'m, 'a> {
 
     /// The adapter's functions need the instance's exports, so nothing may run before it has them.
     pub fn defers_start(&self) -> bool {
-        self.guards() || self.wraps_funcrefs || self.adapter_holds_data() || self.lowers(Multimemory)
+        self.exceptions != Exceptions::Untouched
+            || self.handles
+            || self.wraps_funcrefs
+            || self.adapter_holds_data()
     }
 
     /// JavaScript cannot call a function of this type, nor be called as one.

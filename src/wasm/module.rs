@@ -10,7 +10,7 @@ use wasmparser::{
 };
 
 use super::constant::{Const, ConstOp};
-use super::identify;
+use super::{Feature, Features, identify};
 use crate::error::{Error, Result};
 
 /// Every index space lists its imports first, as the specification numbers them.
@@ -34,6 +34,8 @@ pub struct Module<'a> {
     pub elements: Vec<Element>,
     pub data: Vec<Data<'a>>,
     pub has_data_count: bool,
+    /// What an engine needs just to decode the segments' headers.
+    pub segment_encodings: Features,
     /// The bodies of the functions that follow the imported ones.
     pub bodies: Vec<FunctionBody<'a>>,
     pub customs: Vec<CustomSectionReader<'a>>,
@@ -208,13 +210,16 @@ impl<'a> Module<'a> {
             Payload::StartSection { func, .. } => self.start = Some(func),
             Payload::ElementSection(section) => {
                 for element in section {
-                    self.elements.push(read_element(element?)?);
+                    let element = element?;
+                    self.note_header(element.range.start, Feature::ReferenceTypes);
+                    self.elements.push(read_element(element)?);
                 }
             }
             Payload::DataCountSection { .. } => self.has_data_count = true,
             Payload::DataSection(section) => {
                 for data in section {
                     let data = data?;
+                    self.note_header(data.range.start, Feature::BulkMemory);
                     let mode = match data.kind {
                         DataKind::Passive => Mode::Passive,
                         DataKind::Active { memory_index, offset_expr } => {
@@ -229,6 +234,13 @@ impl<'a> Module<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// The MVP has only the header 0. Engines that lack reference types differ over the others for elements.
+    fn note_header(&mut self, at: u64, feature: Feature) {
+        if self.bytes[at as usize] != 0 {
+            self.segment_encodings = self.segment_encodings.with(feature);
+        }
     }
 
     fn add_import(&mut self, import: Import<'a>) {

@@ -149,8 +149,9 @@ impl Scan {
                 self.declare(feature_of(element.ty.into()), None);
             }
         }
-        if module.has_data_count {
-            self.count(Feature::BulkMemory, 1, None);
+        let counted = Features::from_iter(module.has_data_count.then_some(Feature::BulkMemory));
+        for feature in module.segment_encodings.union(counted).without(self.essential).iter() {
+            self.count(feature, 1, None);
         }
     }
 

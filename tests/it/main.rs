@@ -11,6 +11,7 @@ mod differential;
 mod engines;
 mod fuzz;
 mod gate_browser;
+mod gate_porffor;
 mod gate_spec;
 mod glue;
 mod large;

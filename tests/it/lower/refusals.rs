@@ -71,6 +71,13 @@ fn features_are_found_in_the_bytes() {
     assert!(lower_to(&wasm, &MVP, &Options::default()).unwrap().features.is_empty());
 }
 
+#[test]
+fn a_segment_header_that_old_engines_cannot_read_is_a_feature_and_is_rewritten() {
+    let wasm = assemble("(module (table 1 funcref) (func $f) (elem (i32.const 0) funcref (ref.func $f)))");
+    assert!(Scan::of(&Module::parse(&wasm).unwrap()).unwrap().features.has(Feature::ReferenceTypes));
+    assert!(lower_to(&wasm, &MVP, &Options::default()).unwrap().features.is_empty());
+}
+
 /// A damaged module is refused or lowered, and reach never finds fault with its own output.
 #[test]
 fn no_damage_causes_a_panic() {

@@ -1,4 +1,5 @@
 /* exported link, trap, unreachable, dropSegment, typed, exportFunction, importFunction, linkError */
+/* global WebAssembly */
 
 // A type is a letter: i (i32), l (i64), f, d, e (externref) or a (funcref). A signature is
 // "PARAMS:RESULTS". Generated code calls "inner" functions, which trust their arguments and return

@@ -1,4 +1,4 @@
-/* exported detour, growMemory, newMemory, exportMemory */
+/* exported detour, outOfBounds, growMemory, newMemory, exportMemory */
 /* global engine, trap */
 
 var PAGE = 65536;
@@ -32,16 +32,14 @@ Detour.prototype.valueOf = Detour.prototype.toString = /** @this {Detour} */ fun
   return '_';
 };
 
-/** @param {number} pointer @param {number} [origin] */
-function detour(pointer, origin) {
+/** @param {number} address negative where it has not been read as unsigned */
+function detour(address) {
   if (!hasAccessors) Object.keys(viewPrototypes).forEach(defineAccessors);
   hasAccessors = true;
-  return new Detour((pointer >>> 0) + (origin || 0));
+  return new Detour(address < 0 ? address >>> 0 : address);
 }
 
-/** @param {any} view @param {number} address */
-function inBounds(view, address) {
-  if (address + view.BYTES_PER_ELEMENT <= view.byteLength) return address;
+function outOfBounds() {
   pending = [];
   return trap();
 }
@@ -54,7 +52,8 @@ function defineAccessors(type) {
     /** @param {any} view */
     function address(view) {
       var start = /** @type {number} */ (pending.pop());
-      return inBounds(view, (wrapped ? (start + wrapped) >>> 0 : start) + added);
+      start = (wrapped ? (start + wrapped) >>> 0 : start) + added;
+      return start + size <= view.byteLength ? start : outOfBounds();
     }
     Object.defineProperty(viewPrototypes[type], key, {
       get: function () { return this.data[get](address(this), true); },
@@ -71,16 +70,12 @@ function defineAccessors(type) {
 
 /** @param {string} type */
 function viewPrototype(type) {
-  var prototype = viewPrototypes[type];
-  if (prototype) return prototype;
-  prototype = viewPrototypes[type] = Object.create(ARRAYS[type].prototype);
-  /** Loads from a fractional or negative index, or traps. @param {number} index */
-  prototype.x = function (index) {
-    var address = index * this.BYTES_PER_ELEMENT;
-    return this.data['get' + type](inBounds(this, address < 0 ? address >>> 0 : address), true);
-  };
-  if (hasAccessors) defineAccessors(type);
-  return prototype;
+  if (!viewPrototypes[type]) {
+    viewPrototypes[type] = Object.create(ARRAYS[type].prototype);
+    viewPrototypes[type].s = ARRAYS[type].BYTES_PER_ELEMENT;
+    if (hasAccessors) defineAccessors(type);
+  }
+  return viewPrototypes[type];
 }
 
 /** @constructor @param {{ initial: number, maximum?: number }} limits */

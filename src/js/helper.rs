@@ -30,10 +30,11 @@ macro_rules! helpers {
 // The most used come first, as they get the shortest names.
 helpers! {
     Detour: "detour", Memory, Pure;
-    Trap: "trap", Core, Write;
+    OutOfBounds: "outOfBounds", Memory, Write;
     Unreachable: "unreachable", Core, Pure;
     Imul: "imul", Imul, Pure;
     Fround: "fround", Floats, Pure;
+    Trap: "trap", Core, Write;
     BadCall: "badCall", Table, Write;
     ScratchI32: "scratchI32", Floats, Pure;
     ScratchF32: "scratchF32", Floats, Pure;

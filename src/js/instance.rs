@@ -215,9 +215,7 @@ impl Instance<'_> {
             }
             let views =
                 VIEWS.map(|view| (Member::View(view), format!("{object}.view(\"{}\")", view.element_type())));
-            let limits =
-                [0, 1, 2, 3].map(|shift| (Member::Limit(shift), format!("({object}.size>>>{shift})-1")));
-            let mut refreshed: Vec<_> = views.into_iter().chain(limits).collect();
+            let mut refreshed = views.to_vec();
             if self.uses.contains(&member(Member::DataView)) {
                 refreshed.push((Member::DataView, self.call(Helper::DataView, &object)));
             }

@@ -105,7 +105,7 @@ pub enum Cast {
     BitsToF64,
 }
 
-/// The discriminant indexes `TRAPS` in `recipes/j/core.js`, where 0 is an access out of bounds.
+/// The discriminant indexes `TRAPS` in `recipes/j/core.js`, which starts with an access out of bounds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Trap {
     DivideByZero = 1,
@@ -167,7 +167,7 @@ pub enum Form {
     Open,
     /// The operand is a `Guard`.
     Guarded,
-    /// A load that gives `undefined` when it is misaligned or out of bounds.
+    /// Tests its own index, which reads `undefined` when it is misaligned or out of bounds.
     Tested { below_2_gib: bool },
     /// Known to be aligned and in bounds.
     Direct,
@@ -180,8 +180,9 @@ pub enum Form {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Guard {
     pub memory: u8,
-    pub shift: u8,
-    pub aligned: bool,
+    /// Any view with the accesses' element size.
+    pub view: View,
+    pub below_2_gib: bool,
     pub last: u16,
     pub origin: u32,
 }

@@ -13,24 +13,21 @@ pub struct Name(u32);
 pub enum Member {
     View(View),
     DataView,
-    /// The last index of the views with this shift.
-    Limit(u8),
     Copy,
     Fill,
     Object,
 }
 
 impl Member {
-    const COUNT: u32 = 15;
+    const COUNT: u32 = 11;
 
     fn index(self) -> u32 {
         match self {
             Self::View(view) => view as u32,
             Self::DataView => 7,
-            Self::Limit(shift) => 8 + u32::from(shift),
-            Self::Copy => 12,
-            Self::Fill => 13,
-            Self::Object => 14,
+            Self::Copy => 8,
+            Self::Fill => 9,
+            Self::Object => 10,
         }
     }
 }
@@ -127,7 +124,7 @@ impl Names {
 impl Name {
     pub fn write(self, out: &mut String) {
         // The first memory's members and the first helpers, as mnemonics where they can be.
-        const FIRST: &[u8] = b"BCKJHFGDLMWXNOZSTUIPEVYAQR";
+        const FIRST: &[u8] = b"BCKJHFGDNOZSTUIPXEVYAQRLMW";
         const REST: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
         write_number(self.0, FIRST, REST, out);
     }

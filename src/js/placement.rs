@@ -178,9 +178,9 @@ fn can_move(function: &Function, id: Id, demand: Demand, ahead: &Ahead) -> bool 
     }
 }
 
-/// Whether the operand is printed more than once, or where it must not touch the scratch buffer.
+/// Whether the operand is printed where it must not touch the scratch buffer.
 fn needs_variable(op: &Op, place: usize) -> bool {
-    matches!((op, place), (Op::Guard(_), 0) | (Op::Cast(Cast::BitsToF64), 1))
+    matches!((op, place), (Op::Cast(Cast::BitsToF64), 1))
 }
 
 fn is_conditional(op: &Op, place: usize) -> bool {

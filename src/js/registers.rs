@@ -93,8 +93,8 @@ pub fn allocate(function: &Function, placement: &Placement) -> Registers {
 
     let mut of = vec![NO_REGISTER; function.code.len()];
     for (index, inst) in function.code.iter().enumerate() {
-        // A statement reads its operands before it assigns, except for a guard.
-        let from = index as u32 + u32::from(!matches!(inst.op, Op::Guard(_)));
+        // A statement reads its operands before it assigns.
+        let from = index as u32 + 1;
         while let Some(var) = starting.next_if(|&var| lifetimes[var].0 as usize == index) {
             of_var[var] = pool.take(from, lifetimes[var].1);
         }

@@ -130,6 +130,17 @@ impl Code {
         Float { number, bits: Some(Pair { high: self.binary(Binary::Or, unsigned, sign), ..bits }), ..a }
     }
 
+    /// Rounds to an integer. A double may be a signalling NaN, which engines' own functions would pass on.
+    pub fn integral(&mut self, rounding: Helper, a: Float) -> Float {
+        let mut number = self.helper(rounding, &[a.number]);
+        if a.width == Width::Double {
+            let is_nan = self.compare(Relation::Ne, Domain::Float, a.number, a.number);
+            let quiet = self.double(f64::NAN);
+            number = self.select(is_nan, quiet, number);
+        }
+        Float::number(a.width, number)
+    }
+
     pub fn select_float(&mut self, condition: Id, then: Float, otherwise: Float) -> Float {
         let bits = then.bits.or(otherwise.bits).map(|_| {
             let (then, otherwise) = (self.bits(then), self.bits(otherwise));

@@ -5,7 +5,8 @@
 //! and memory never shrinks, so it may move to any earlier place and it outlives calls.
 //!
 //! ```text
-//! i32.load offset=4 p; i32.store offset=8 p      g=p>>>2>W-2||p&3?S(p):p>>2; H[g+1]; H[g+2]=v
+//! i32.load offset=4 p      g = H[(_=(p>>>0)/4)+2]===void 0 ? S(_*H.s) : _;  H[g+1]
+//! i32.store offset=8 p     H[g+2] = v
 //! ```
 
 mod plan;

@@ -23,7 +23,7 @@ pub struct Group {
     pub base: Id,
     /// The guard goes just before the instruction at this position.
     pub before: u32,
-    /// False while a single load could test itself more cheaply.
+    /// False while a single access could test itself more cheaply.
     pub is_worthwhile: bool,
     region: Region,
 }
@@ -149,14 +149,12 @@ impl Planner<'_> {
             .take_while(|(_, inst)| matches!(inst.op, Op::Load(_) | Op::Store(_)))
             .filter(|&(position, _)| needed[position])
             .filter_map(|(_, inst)| match inst.op {
-                Op::Load(access) => Some((access, false)),
-                Op::Store(access) => Some((access, true)),
+                Op::Load(access) | Op::Store(access) => Some(access),
                 _ => None,
             });
         let is_aligned = |access: Access| access.view.shift() <= span.align;
         let reaches_end = |access: Access| access.high || 1 << access.view.shift() == span.size;
-        let checks_itself = parts.clone().all(|(access, _)| is_aligned(access))
-            && parts.clone().any(|(access, _)| reaches_end(access));
+        let checks_itself = parts.clone().all(is_aligned) && parts.clone().any(reaches_end);
 
         let address = self.address(function[probe].operands[0], span, checks_itself);
         let end = u64::from(address.offset) + u64::from(span.size);
@@ -165,11 +163,11 @@ impl Planner<'_> {
         if proof.is_none() && !checks_itself {
             rule = self.check(probe, address, span);
         }
-        for (access, is_store) in parts {
+        for access in parts {
             let access =
                 Access { memory: span.memory, wraps: address.wraps, offset: address.offset, ..access };
             let (part, part_rule) = if is_aligned(access) {
-                self.aligned_part(probe, address.base, access, is_store, proof)
+                self.aligned_part(probe, address.base, access, proof)
             } else {
                 (
                     Part {
@@ -288,14 +286,7 @@ impl Planner<'_> {
         Rule::Guarded
     }
 
-    fn aligned_part(
-        &mut self,
-        probe: Id,
-        base: Id,
-        access: Access,
-        is_store: bool,
-        proof: Option<Rule>,
-    ) -> (Part, Rule) {
+    fn aligned_part(&mut self, probe: Id, base: Id, access: Access, proof: Option<Rule>) -> (Part, Rule) {
         let shift = access.view.shift();
         let low_bits = (1 << shift) - 1;
         let aligned = (self.function[base].mask | access.offset) & low_bits == 0;
@@ -313,7 +304,7 @@ impl Planner<'_> {
         let (index, mut rule) = match shared.or_else(|| existing.filter(|&index| self.lift(index))) {
             Some(index) => (index, Rule::Merged),
             None => {
-                let guard = Guard { memory: access.memory, shift, aligned, last: 0, origin };
+                let guard = Guard { memory: access.memory, view: access.view, below_2_gib, last: 0, origin };
                 let region = self.dominance.current();
                 self.latest_group.insert(key, self.plan.groups.len());
                 self.plan.groups.push(Group { guard, base, before: probe.0, is_worthwhile: false, region });
@@ -326,8 +317,9 @@ impl Planner<'_> {
             self.loops.get(entered_since).filter(|(start, _)| *start < group.before)
         {
             (group.before, group.region, rule) = (start, region, Rule::Hoisted);
+            group.guard.below_2_gib = false;
         }
-        group.is_worthwhile |= rule != Rule::Guarded || is_store || access.high;
+        group.is_worthwhile |= rule != Rule::Guarded || access.high;
         let element = ((access.offset - origin) >> shift) + u32::from(access.high);
         group.guard.last = group.guard.last.max(element as u16);
         (
@@ -353,6 +345,7 @@ impl Planner<'_> {
         let region = self.dominance.common(region);
         let group = &mut self.plan.groups[index];
         (group.region, group.before) = (region, self.dominance.end(region));
+        group.guard.below_2_gib = false;
         true
     }
 }

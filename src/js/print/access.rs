@@ -1,4 +1,10 @@
 //! Loads, stores and their guards. `recipes/j/memory.js` has the other half of each shape.
+//!
+//! Every test is a typed array's own: an index that is fractional or out of range reads `undefined`.
+//! A JIT makes that check anyway, and then knows that the result is a number, so the test and its
+//! other arm vanish. An explicit comparison would leave an arm that never ran, and V8 then hoists
+//! nothing out of the loop. Each such arm reads a property, the element size `s`, before its call:
+//! only that makes Node 0.12 see that the arm never ran.
 
 use super::Printer;
 use super::expression::{Precedence, Want};
@@ -36,6 +42,10 @@ impl Printer<'_> {
         self.name(self.context.names.memory(memory, member));
     }
 
+    pub(super) fn view(&mut self, memory: u8, view: View) {
+        self.member(memory, Member::View(view));
+    }
+
     /// Prints `symbol` and `number`, unless that is zero.
     fn term(&mut self, symbol: &str, number: u64) {
         if number != 0 {
@@ -44,90 +54,45 @@ impl Printer<'_> {
         }
     }
 
-    fn trap(&mut self) {
-        self.helper(Helper::Trap);
-        self.text("()");
-    }
-
-    /// `if(p>>>0>L-7)T();`
+    /// `if(B[(p>>>0)+7]===void 0)throw T();`
     pub(super) fn check(&mut self, span: Span, base: Id) {
         self.text("if(");
-        self.unsigned(base, Precedence::Relational);
-        self.text(">");
-        self.member(span.memory, Member::Limit(0));
-        self.term("-", u64::from(span.offset) + u64::from(span.size) - 1);
-        self.text(")");
-        self.trap();
-        self.text(";");
+        self.view(span.memory, View::U8);
+        self.text("[");
+        self.tested_index(base, u64::from(span.offset) + u64::from(span.size) - 1, 0, false);
+        self.text("]===void 0)");
+        self.throw_out_of_bounds();
     }
 
-    fn base(&mut self, base: Id) {
-        self.operand(base, Want::Exact, Precedence::Primary);
+    fn throw_out_of_bounds(&mut self) {
+        self.text("throw ");
+        self.helper(Helper::OutOfBounds);
+        self.text("();");
     }
 
-    /// `>W-5||p&3`, after the index.
-    fn guard_limits(&mut self, guard: Guard, base: Id) {
-        let size = 1 << guard.shift;
-        self.text(">");
-        if guard.origin == 0 {
-            self.member(guard.memory, Member::Limit(guard.shift));
-            self.term("-", guard.last.into());
-        } else {
-            self.member(guard.memory, Member::Limit(0));
-            self.term("-", u64::from(guard.origin) + (u64::from(guard.last) + 1) * size - 1);
-        }
-        if !guard.aligned {
-            self.text("||");
-            self.base(base);
-            self.term("+", u64::from(guard.origin) % size);
-            self.term("&", size - 1);
-        }
+    /// What stands for the index `_` where that reads `undefined`. A lone byte can only be out of bounds.
+    fn detour(&mut self, memory: u8, view: View, is_lone: bool) {
+        let traps = view.shift() == 0 && is_lone;
+        self.helper(if traps { Helper::OutOfBounds } else { Helper::Detour });
+        self.text(if traps { "(" } else { "(_*" });
+        self.view(memory, view);
+        self.text(".s)");
     }
 
-    fn detour(&mut self, guard: Guard, base: Id) {
-        self.helper(Helper::Detour);
-        self.text("(");
-        self.base(base);
-        self.term(",", guard.origin.into());
-        self.text(")");
-    }
-
-    /// `p>>>2>W-5||p&3?S(p):p>>2`
+    /// `H[(_=(p>>>0)/4)+5]===void 0?S(_*H.s):_`
     pub(super) fn guard(&mut self, guard: Guard, base: Id, floor: Precedence) {
+        let shift = guard.view.shift();
         self.wrapped(Precedence::Conditional, floor, |this| {
-            this.base(base);
-            this.text(">>>");
-            this.number(if guard.origin == 0 { guard.shift } else { 0 });
-            this.guard_limits(guard, base);
-            this.text("?");
-            this.detour(guard, base);
-            this.text(":");
-            this.base(base);
-            this.term("+", guard.origin.into());
-            this.term(">>", guard.shift.into());
+            this.view(guard.memory, guard.view);
+            this.uses_index_local = true;
+            this.text(if guard.last > 0 { "[(_=" } else { "[_=" });
+            let is_signed = guard.below_2_gib || (guard.origin == 0 && guard.last == 0);
+            this.tested_index(base, guard.origin.into(), shift, is_signed);
+            this.term(")+", guard.last.into());
+            this.text("]===void 0?");
+            this.detour(guard.memory, guard.view, false);
+            this.text(":_");
         });
-    }
-
-    /// `if((g=p>>>2)>W-5||p&3)g=S(p);`, which shifts once.
-    pub(super) fn assign_guard(&mut self, register: u32, guard: Guard, base: Id) {
-        if guard.origin != 0 || guard.shift == 0 {
-            self.register(register);
-            self.text("=");
-            self.guard(guard, base, Precedence::Assignment);
-        } else {
-            self.text("if((");
-            self.register(register);
-            self.text("=");
-            self.base(base);
-            self.term(">>>", guard.shift.into());
-            self.text(")");
-            self.guard_limits(guard, base);
-            self.text(")");
-            self.register(register);
-            self.text("=");
-            self.detour(guard, base);
-        }
-        self.text(";");
     }
 
     /// `base + offset`, for a sum known to be in bounds.
@@ -143,9 +108,11 @@ impl Printer<'_> {
     }
 
     /// The index of an aligned address, without the shift that made the address if it can be undone.
-    fn aligned_index(&mut self, base: Id, offset: u64, shift: u8, is_in_bounds: bool) {
+    /// One that may be out of bounds is shifted by `tested_shift` before its offset is added.
+    fn aligned_index(&mut self, base: Id, offset: u64, shift: u8, tested_shift: Option<&str>) {
         let inst = &self.function[base];
         let [scaled, count, _] = inst.operands;
+        let is_in_bounds = tested_shift.is_none();
         match inst.op {
             Op::Int(constant) => self.number((u64::from(constant as u32) + offset) >> shift),
             Op::Binary(Binary::Shl)
@@ -166,50 +133,61 @@ impl Printer<'_> {
                 let floor = if offset == 0 { Precedence::Assignment } else { Precedence::Additive };
                 self.wrapped(Precedence::Shift, floor, |this| {
                     this.operand(base, Want::Bits, Precedence::Shift);
-                    this.term(">>>", shift.into());
+                    this.term(tested_shift.unwrap_or_default(), shift.into());
                 });
                 self.term("+", offset >> shift);
             }
         }
     }
 
-    /// An index that is fractional if the address is misaligned. JITs compile that division to a shift.
-    fn tested_index(&mut self, access: Access, base: Id, below_2_gib: bool) {
-        let (shift, offset) = (access.view.shift(), u64::from(access.offset));
+    /// An index that is fractional if the address is misaligned: JITs compile that division to a shift.
+    /// With `is_signed`, a negative base is known not to occur, or to give the right index or none.
+    fn tested_index(&mut self, base: Id, offset: u64, shift: u8, is_signed: bool) {
         let size = 1 << shift;
-        if shift > 0 && (u64::from(self.function[base].mask) | offset) % size == 0 && !access.wraps {
-            return self.aligned_index(base, offset, shift, false);
-        }
-        // A negative base is out of bounds as it is, but an offset could carry it back in.
-        let is_signed = below_2_gib || access.wraps || offset == 0;
-        let base = |this: &mut Self, floor| {
+        let is_aligned = (u64::from(self.function[base].mask) | offset) % size == 0;
+        let base_then = |this: &mut Self, floor| {
             if is_signed { this.operand(base, Want::Exact, floor) } else { this.unsigned(base, floor) }
         };
         if shift == 0 {
-            base(self, if offset == 0 { Precedence::Assignment } else { Precedence::Additive });
+            base_then(self, if offset == 0 { Precedence::Assignment } else { Precedence::Additive });
             self.term("+", offset);
+        } else if is_aligned {
+            self.aligned_index(base, offset, shift, Some(if is_signed { ">>" } else { ">>>" }));
         } else if offset % size == 0 {
-            base(self, Precedence::Multiplicative);
+            base_then(self, Precedence::Multiplicative);
             self.term("/", size);
             self.term("+", offset / size);
         } else {
             self.text("(");
-            base(self, Precedence::Additive);
+            base_then(self, Precedence::Additive);
             self.term("+", offset);
             self.term(")/", size);
         }
     }
 
-    /// `H[...]`
+    /// `H[_=p/4+2]`, where the index is kept only if `keeps_index`.
+    fn tested_element(&mut self, access: Access, base: Id, keeps_index: bool) {
+        // A negative base is out of bounds as it is, but an offset could carry it back in.
+        let is_signed =
+            access.form == Form::Tested { below_2_gib: true } || access.wraps || access.offset == 0;
+        self.view(access.memory, access.view);
+        self.uses_index_local |= keeps_index;
+        self.text(if keeps_index { "[_=" } else { "[" });
+        self.tested_index(base, access.offset.into(), access.view.shift(), is_signed);
+        self.text("]");
+    }
+
+    /// `H[...]`, exactly.
     fn element(&mut self, access: Access, operand: Id) {
         let shift = access.view.shift();
-        self.member(access.memory, Member::View(access.view));
+        self.view(access.memory, access.view);
         self.text("[");
         match access.form {
-            Form::Tested { below_2_gib } => {
-                self.uses_index_local |= shift > 0;
-                self.text(if shift > 0 { "_=" } else { "" });
-                self.tested_index(access, operand, below_2_gib);
+            Form::Tested { .. } => {
+                self.tested_element(access, operand, true);
+                self.text("===void 0?");
+                self.detour(access.memory, access.view, true);
+                self.text(":_");
             }
             // The order of the terms tells a detour whether the sum wraps.
             Form::Guarded if access.wraps && access.offset > 0 => {
@@ -221,19 +199,17 @@ impl Printer<'_> {
             Form::Guarded => {
                 self.address(operand, access.byte_offset() >> shift, Want::Exact, Precedence::Assignment)
             }
-            _ => self.aligned_index(operand, access.byte_offset(), shift, true),
+            _ => self.aligned_index(operand, access.byte_offset(), shift, None),
         }
         self.text("]");
     }
 
-    /// What a tested load does on `undefined`. A byte cannot be misaligned.
+    /// `H[S(_*H.s)]`, for a load that read `undefined`.
     fn retry(&mut self, access: Access) {
-        if access.view.shift() == 0 {
-            self.trap();
-        } else {
-            self.member(access.memory, Member::View(access.view));
-            self.text(".x(_)");
-        }
+        self.view(access.memory, access.view);
+        self.text("[");
+        self.detour(access.memory, access.view, true);
+        self.text("]");
     }
 
     /// `D.getInt32(p+5`
@@ -250,28 +226,35 @@ impl Printer<'_> {
                 self.text(",1)");
             }
             Form::Tested { .. } => self.wrapped(Precedence::Conditional, floor, |this| {
+                let is_byte = access.view.shift() == 0;
                 this.uses_value_local = true;
                 this.text("($=");
-                this.element(access, operand);
+                this.tested_element(access, operand, !is_byte);
                 this.text(")===void 0?");
-                this.retry(access);
+                if is_byte {
+                    this.detour(access.memory, access.view, true);
+                } else {
+                    this.retry(access);
+                }
                 this.text(":$");
             }),
             _ => self.element(access, operand),
         }
     }
 
-    /// `if((a=H[_=p/4])===void 0)a=H.x(_);`
+    /// `if((a=H[_=p/4])===void 0)a=H[S(_*H.s)];`, which an interpreter runs in fewer steps.
     pub(super) fn assign_tested(&mut self, register: u32, access: Access, base: Id) {
+        let is_byte = access.view.shift() == 0;
         self.text("if((");
         self.register(register);
         self.text("=");
-        self.element(access, base);
+        self.tested_element(access, base, !is_byte);
         self.text(")===void 0)");
-        if access.view.shift() > 0 {
-            self.register(register);
-            self.text("=");
+        if is_byte {
+            return self.throw_out_of_bounds();
         }
+        self.register(register);
+        self.text("=");
         self.retry(access);
         self.text(";");
     }

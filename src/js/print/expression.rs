@@ -102,9 +102,9 @@ impl Printer<'_> {
                 this.test(id, false, Precedence::Either);
                 this.text("?1:0");
             }),
-            _ if self.gives(inst) <= want => self.uncoerced(id, want, floor),
+            _ if self.gives(inst) <= want => self.uncoerced(id, floor),
             _ => self.wrapped(Precedence::Or, floor, |this| {
-                this.uncoerced(id, Want::Bits, Precedence::Or);
+                this.uncoerced(id, Precedence::Or);
                 this.text("|0");
             }),
         }
@@ -134,7 +134,7 @@ impl Printer<'_> {
         inst.is_non_negative() || self.function.constant(inst.operands[1]).is_some_and(is_small)
     }
 
-    fn uncoerced(&mut self, id: Id, want: Want, floor: Precedence) {
+    fn uncoerced(&mut self, id: Id, floor: Precedence) {
         use Precedence::*;
         let inst = &self.function[id];
         let [a, b, c] = inst.operands;
@@ -157,9 +157,10 @@ impl Printer<'_> {
                 let (then, otherwise) = if is_negated { (c, b) } else { (b, c) };
                 this.condition(a, is_negated, Either);
                 this.text("?");
-                this.operand(then, want.min(Want::Sum), Assignment);
+                // Node 0.12 deoptimises without end if an arm gives more than an i32.
+                this.operand(then, Want::Exact, Assignment);
                 this.text(":");
-                this.operand(otherwise, want.min(Want::Sum), Assignment);
+                this.operand(otherwise, Want::Exact, Assignment);
             }),
             Op::Arithmetic(op) => {
                 let (symbol, own) = match op {
@@ -175,8 +176,8 @@ impl Printer<'_> {
             Op::Truncate => self.operand(a, Want::Exact, floor),
             Op::Cast(cast) => self.cast(cast, a, b),
             Op::MemorySize(memory) => self.wrapped(Shift, floor, |this| {
-                this.member(memory, Member::Limit(0));
-                this.text("+1>>>16");
+                this.member(memory, Member::Object);
+                this.text(".size>>>16");
             }),
             Op::Guard(guard) => self.guard(guard, a, floor),
             Op::Load(access) => self.load(access, a, floor),

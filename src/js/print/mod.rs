@@ -166,7 +166,6 @@ impl Printer<'_> {
             (None, Op::Load(access)) if access.is_tested() => {
                 self.assign_tested(register, access, inst.operands[0])
             }
-            (None, Op::Guard(guard)) => self.assign_guard(register, guard, inst.operands[0]),
             (None, _) => {
                 self.register(register);
                 self.text("=");

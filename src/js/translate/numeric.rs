@@ -68,12 +68,12 @@ impl Translator<'_> {
             F32Abs | F64Abs => self.unary(Code::abs),
             F32Neg | F64Neg => self.unary(Code::negate),
             F32Copysign | F64Copysign => self.binary(Code::copysign),
-            F32Ceil | F64Ceil => self.exact_function(Helper::Ceil, 1),
-            F32Floor | F64Floor => self.exact_function(Helper::Floor, 1),
-            F32Trunc | F64Trunc => self.exact_function(Helper::Trunc, 1),
-            F32Nearest | F64Nearest => self.exact_function(Helper::Nearest, 1),
-            F32Min | F64Min => self.exact_function(Helper::Min, 2),
-            F32Max | F64Max => self.exact_function(Helper::Max, 2),
+            F32Ceil | F64Ceil => self.unary(|code, a| code.integral(Helper::Ceil, a)),
+            F32Floor | F64Floor => self.unary(|code, a| code.integral(Helper::Floor, a)),
+            F32Trunc | F64Trunc => self.unary(|code, a| code.integral(Helper::Trunc, a)),
+            F32Nearest | F64Nearest => self.unary(|code, a| code.integral(Helper::Nearest, a)),
+            F32Min | F64Min => self.extreme(Helper::Min),
+            F32Max | F64Max => self.extreme(Helper::Max),
             F32Sqrt | F64Sqrt => self.unary(|code, a: Float| {
                 let root = code.helper(Helper::Sqrt, &[a.number]);
                 code.rounded(a.width, root)
@@ -173,12 +173,8 @@ impl Translator<'_> {
         });
     }
 
-    /// A function whose result needs no rounding to its operands' width.
-    fn exact_function(&mut self, helper: Helper, arity: usize) {
-        let last: Float = self.pop_as();
-        let mut arguments = self.pop_words(arity - 1);
-        arguments.push(last.number);
-        self.nullary(|code| Float::number(last.width, code.helper(helper, &arguments)));
+    fn extreme(&mut self, helper: Helper) {
+        self.binary(|code, a: Float, b| Float::number(a.width, code.helper(helper, &[a.number, b.number])));
     }
 
     fn truncate(&mut self, domain: Domain, bits: u32, saturates: bool) {

@@ -53,8 +53,8 @@ impl Codec {
         match self {
             Self::Brotli(10..) => 2000,
             Self::Gzip(7..) | Self::Brotli(7..) => 120,
-            Self::Gzip(_) => 45,
-            Self::Brotli(_) => 40,
+            Self::Gzip(_) => 13,
+            Self::Brotli(_) => 33,
         }
     }
 
@@ -114,4 +114,24 @@ pub fn add(graph: &mut Graph<'_>, output: &manifest::Output, size: impl Fn(NodeI
         Measured { file, node, packed }
     };
     files.into_iter().map(measure).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Codec;
+    use crate::graph::Digest;
+
+    /// Sizes go into `manifest.json`, and so into the record. Any dependency can switch flate2 to another
+    /// back end, and a back end could choose its matches by processor; either would show here.
+    #[test]
+    fn compressed_bytes_are_the_same_on_every_host() {
+        let text: String =
+            (0..6000_u64).map(|step| format!("{:x} ", step * step * step % 4099 * (step % 7))).collect();
+        let digests = [Codec::Gzip(6), Codec::Gzip(9), Codec::Brotli(5), Codec::Brotli(11)].map(|codec| {
+            let mut packed = Vec::new();
+            codec.compress(text.as_bytes(), &mut packed).unwrap();
+            Digest::of(packed).short()
+        });
+        assert_eq!(digests, ["0930ed090682", "79f5e6f3b7a4", "71b3a12adf0e", "335951b3fb2f"]);
+    }
 }

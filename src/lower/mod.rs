@@ -4,6 +4,7 @@ mod boundary;
 mod bulk_memory;
 mod code;
 mod data_segments;
+mod empty_memory;
 mod exceptions;
 mod handles;
 mod host;
@@ -123,6 +124,7 @@ fn run_passes(plan: &Plan<'_, '_>, program: &mut Program<'_>) -> Result<()> {
     if !plan.native.has(Feature::Multivalue) {
         multi_value::lower(program)?;
     }
+    empty_memory::lower(program)?;
     data_segments::lower(plan, program)?;
     if plan.lowers(Feature::Multimemory) {
         multi_memory::lower(plan, program)?;

@@ -29,8 +29,10 @@ const TO_EXTERNREF: Retype = Retype(|ty| match ty {
 
 pub fn lower(plan: &Plan<'_, '_>, program: &mut Program<'_>, parcel: &Parcel) -> Result<()> {
     program.separate_signatures(|ty| TO_EXTERNREF.signature(ty))?;
-    let throwers =
-        (plan.exceptions == Exceptions::Flagged).then(|| Throwers::of(program)).unwrap_or_default();
+    let throwers = match plan.exceptions {
+        Exceptions::Flagged => Throwers::of(program),
+        _ => Throwers::default(),
+    };
     let helpers = Helpers::new(plan, program, parcel)?;
     program.types.intern_halves();
     let bodies = program.rewrite(

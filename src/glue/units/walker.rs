@@ -71,8 +71,11 @@ impl Walker<'_, '_> {
                     .members
                     .extend(props.filter_map(|prop| ast::property_name(prop.as_prop()?)).cloned());
             }
-            if !callee.as_ident().is_some_and(|function| survey.parameters.contains_key(&function.to_id())) {
-                args.iter().for_each(|arg| self.hand_over(&arg.expr));
+            let parameters = callee.as_ident().and_then(|function| survey.parameters.get(&function.to_id()));
+            for (position, arg) in args.iter().enumerate() {
+                if parameters.and_then(|all| all.get(position)?.as_ref()).is_none() {
+                    self.hand_over(&arg.expr);
+                }
             }
         } else if let Some((_, value)) = ast::variable_assignment(expr) {
             self.facts().stores_exports |= survey::is_exports_member(value);

@@ -42,6 +42,7 @@ fn glue_that_hands_out_the_exports_keeps_them_all() {
         "return wasm[name]();",
         "const alias = wasm; console.log(alias);",
         "return { wasm };",
+        "const pick = ({ starts }) => starts; return pick(wasm);",
     ] {
         let package =
             Package::of_shape("web").append("glue.js", &format!("export function raw(name) {{ {body} }}"));

@@ -1,5 +1,5 @@
 /* exported runJob */
-/* global createShell, createWorkloads, stripToEs5 */
+/* global createShell, createWorkloads, importAsBundler, stripToEs5 */
 
 /**
  * Loads one build and runs the workloads on it. `src/conform/job.rs` writes `job`, and reads the events.
@@ -55,12 +55,11 @@ function runJob(job, global) {
   }
 
   // The loader can only run bundler glue through reach's own translation, which a reference must not share.
-  // A current Node imports wasm as a bundler does.
   function loadBuild(options, callback) {
     var note = '';
     if (job.bundlerEntry) {
       try {
-        var original = { api: shell.loader(job.bundlerEntry, ''), rung: job.force, reason: 'the original package' };
+        var original = { api: importAsBundler(job.bundlerEntry, global), rung: job.force, reason: 'the original package' };
         return setTimeout(function () { callback(null, original); }, 0);
       } catch (error) {
         note = '; this engine cannot import the original glue: ' + error;

@@ -21,6 +21,7 @@ const RUNNER: &str = concat!(
     include_str!("../../recipes/conform/workloads.js"),
     include_str!("../../recipes/conform/shells.js"),
     include_str!("../../recipes/conform/strip.js"),
+    include_str!("../../recipes/conform/bundler.js"),
     include_str!("../../recipes/conform/runner.js"),
 );
 

@@ -56,13 +56,17 @@ function $wideArray(signed) {
     var buffer = isView ? source : new ArrayBuffer(8 * (isList ? source.length : source || 0));
     var offset = isView && start || 0, count = isView && length !== undefined ? length : (buffer.byteLength - offset) / 8;
     var view = new DataView(buffer, offset, 8 * count);
-    $hideAll(this, { buffer: buffer, byteOffset: offset, byteLength: 8 * count, length: count, _view: view });
+    $hideAll(this, { buffer: buffer, byteOffset: offset, length: count, _view: view });
     // Glue uses its view of the whole memory only through `set` and `subarray`.
     var isMemory = isView && start === undefined && buffer.byteLength % PAGE === 0;
     while (!isMemory && indexed < count) defineElement(indexed++);
     if (isList) this.set(source);
   }
 
+  // Glue learns from a length of 0 that the memory has grown.
+  Object.defineProperty(WideArray.prototype, 'byteLength', {
+    get: function () { return this.buffer.byteLength && 8 * this.length; }
+  });
   $hideAll(WideArray.prototype, {
     set: function (values, start) {
       var list = [].slice.call(values);

@@ -34,16 +34,21 @@ impl Views {
     }
 
     pub fn detach_if_stale(&self, cx: &Context, expr: &mut Expr) -> bool {
-        let (view, if_detached): (_, Expr) = match read(expr) {
-            Some((view, "byteLength" | "length")) => (view, 0.0.into()),
-            Some((buffer, "detached")) => (read(buffer).map_or(buffer, |(view, _)| view), true.into()),
+        let (view, is_length) = match read(expr) {
+            Some((view, "byteLength" | "length")) => (view, true),
+            Some((buffer, "detached")) => (read(buffer).map_or(buffer, |(view, _)| view), false),
             _ => return false,
         };
         let Some(buffer) = view.as_ident().and_then(|view| self.0.get(&view.to_id())) else { return false };
         let has_moved = ast::binary(ast::member(view.clone(), "buffer"), op!("!=="), buffer.clone());
         let may_be_stale = ast::binary(cx.part("$keepsOldBuffers"), op!("&&"), view.clone());
-        let test = ast::binary(may_be_stale, op!("&&"), has_moved).into();
-        *expr = CondExpr { span: DUMMY_SP, test, cons: if_detached.into(), alt: expr.take().into() }.into();
+        // Answering `detached` outright spares old engines more reads of `buffer`, which are slow there.
+        let (test, answer) = match is_length {
+            true => (ast::binary(may_be_stale, op!("&&"), has_moved), Expr::from(0.0)),
+            false => (may_be_stale, has_moved),
+        };
+        *expr = CondExpr { span: DUMMY_SP, test: test.into(), cons: answer.into(), alt: expr.take().into() }
+            .into();
         true
     }
 }

@@ -39,6 +39,11 @@ fn a_stale_view_is_noticed_where_a_minifier_inlined_its_getter() {
 }
 
 #[test]
+fn a_stale_view_is_noticed_by_its_buffer_being_detached() {
+    assert_works(&Package::of_shape("web").edit("glue.js", "byteLength === 0", "buffer.detached === true"));
+}
+
+#[test]
 fn only_init_has_its_reading_redirected() {
     let wrapper = "import fs from 'fs';
         if (!fs.readFileSync('reach.toml').length) throw new Error('the top level lost readFileSync');

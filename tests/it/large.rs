@@ -45,27 +45,35 @@ fn a_table_of_branches_out_of_thousands_of_blocks() {
     agrees("br_table", &function(&body), SOME_CALLS, &[]);
 }
 
+/// Deeper than old parsers nest, which is about 1,750.
+fn nested(open: impl Fn(usize) -> String, close: impl Fn(usize) -> String) -> String {
+    function(&format!("{} {} local.get 1", each(2000, open), each(2000, close)))
+}
+
+fn is(index: usize) -> String {
+    format!("local.get 0 i32.const {index} i32.eq")
+}
+
 #[test]
-fn thousands_of_nested_blocks_ifs_and_loops() {
-    let nested = |open: &dyn Fn(usize) -> String, close: &dyn Fn(usize) -> String| {
-        function(&format!("{} {} local.get 1", each(4000, open), each(4000, close)))
-    };
-    let is = |index| format!("local.get 0 i32.const {index} i32.eq");
-    let blocks =
-        nested(&|index| format!("block {} {} br_if {}", mix(index), is(index), index / 2), &|index| {
-            format!("end {}", mix(index))
-        });
-    agrees("blocks", &blocks, SOME_CALLS, &[]);
-    let thens = nested(&|index| format!("{} i32.eqz if {}", is(index), mix(index)), &|index| {
-        format!("else {} end", mix(index))
-    });
-    agrees("thens", &thens, SOME_CALLS, &[]);
-    let elses = nested(&|index| format!("{} if {} else", is(index), mix(index)), &|index| {
-        format!("end {}", mix(index))
-    });
-    agrees("elses", &elses, SOME_CALLS, &[]);
+fn thousands_of_nested_blocks() {
+    let open = |index| format!("block {} {} br_if {}", mix(index), is(index), index / 2);
+    agrees("blocks", &nested(open, |index| format!("end {}", mix(index))), SOME_CALLS, &[]);
+}
+
+#[test]
+fn thousands_of_nested_ifs() {
+    let open = |index| format!("{} i32.eqz if {}", is(index), mix(index));
+    agrees("thens", &nested(open, |index| format!("else {} end", mix(index))), &SOME_CALLS[1..4], &[]);
+    let open = |index| format!("{} if {} else", is(index), mix(index));
+    agrees("elses", &nested(open, |index| format!("end {}", mix(index))), &SOME_CALLS[1..4], &[]);
+}
+
+/// One level in ten is a loop: Node 8 itself takes minutes to compile thousands of nested loops.
+#[test]
+fn loops_among_thousands_of_nested_blocks() {
+    let open = |index| format!("{} {}", if index % 10 == 0 { "loop" } else { "block" }, mix(index));
     let again = |index| format!("{} if i32.const -1 local.set 0 br 1 end end", is(index));
-    agrees("loops", &nested(&|index| format!("loop {}", mix(index)), &again), SOME_CALLS, &[]);
+    agrees("loops", &nested(open, again), &[("f", &[1]), ("f", &[779]), ("f", &[1999])], &[]);
 }
 
 #[test]

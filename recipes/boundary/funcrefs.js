@@ -8,12 +8,14 @@ var wrappersByType = [];
 /** For a function whose values all cross as they are. */
 function wrapPlain(func) {
   if (typeof leave !== 'function') return func;
-  return function () {
+  function wrapper() {
     var result, entered = enter();
     try { result = func.apply(undefined, arguments); } catch (error) { throw failed(error, entered); }
     leave(entered);
     return result;
-  };
+  }
+  if (Object.getOwnPropertyDescriptor(wrapper, 'length').configurable) mark(wrapper, 'length', func.length);
+  return wrapper;
 }
 
 function wrap(func) { return func && wrapOnce(wrapPlain, func); }

@@ -13,6 +13,4 @@ function list(value, count) {
   return values;
 }
 
-function opaque() {
-  return function () { throw new TypeError('a v128 or an exnref cannot pass to or from JavaScript'); };
-}
+function opaque() { throw new TypeError('a v128 or an exnref cannot pass to or from JavaScript'); }

@@ -39,8 +39,8 @@ use self::plan::{Exceptions, Plan};
 use self::program::Program;
 pub use self::prune::Reach;
 pub use self::sections::CustomSections;
-use crate::error::{Error, Problem, Result};
-use crate::wasm::{Feature, Features, Module, Refusal, Scan};
+use crate::error::{Error, Result};
+use crate::wasm::{Feature, Features, Module, PAST_A_LIMIT, Refusal, Scan};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Target {
@@ -152,13 +152,15 @@ fn verify(
 }
 
 /// Lowering adds locals, parameters and code, so it can take a module past an engine's limit.
-fn invalid_output(error: Error) -> Error {
-    let describe =
-        |problem: &Problem| problem.place.iter().chain([&problem.cause]).cloned().collect::<Vec<_>>();
-    let text = error.problems.iter().flat_map(describe).collect::<Vec<_>>().join(": ");
-    match ["50,000 locals", "exceeds limit", "size is out of bounds"].iter().any(|sign| text.contains(sign)) {
-        true => Error::input(format!("once lowered, the module is past a limit of every engine: {text}"))
-            .remedy("optimise the module, or split its largest function"),
-        false => Error::bug(format!("the lowered module is not valid: {text}")),
+fn invalid_output(mut error: Error) -> Error {
+    match &mut error.problems[..] {
+        [problem] if problem.cause.starts_with(PAST_A_LIMIT) => {
+            problem.cause.insert_str(0, "once lowered, ");
+            error
+        }
+        problems => {
+            problems.iter_mut().for_each(|problem| problem.remedy = None);
+            Error::bug(format!("the lowered module is not valid: {error}"))
+        }
     }
 }

@@ -64,3 +64,19 @@ pub(super) fn unreadable(error: wasmparser::BinaryReaderError) -> Error {
         .at(format!("byte {:#x}", error.offset()))
         .remedy("rebuild the package, or download it again")
 }
+
+/// How the cause of a problem begins when a module is too large and not damaged.
+pub const PAST_A_LIMIT: &str = "the module is past a limit of WebAssembly engines";
+
+/// wasmparser enforces the engines' limits, and reports them as it does damage.
+pub(super) fn name_limits(mut error: Error) -> Error {
+    for problem in &mut error.problems {
+        let detail = problem.cause.trim_start_matches("invalid WebAssembly: ");
+        let detail = if detail.contains("too many locals") { "a function has over 50,000 locals" } else { detail };
+        if ["50,000 locals", "exceeds limit", "exceeds the limit", "size is out of bounds"].iter().any(|s| detail.contains(s)) {
+            problem.cause = format!("{PAST_A_LIMIT}: {detail}");
+            problem.remedy = Some("optimise the module, or split it or its largest function".to_owned());
+        }
+    }
+    error
+}

@@ -13,6 +13,7 @@ pub mod typedwasm;
 pub use constant::{Const, ConstOp};
 pub use facts::{Facts, Site, SiteKind, Traits, feature_of};
 pub use features::{Feature, Features};
+pub use identify::PAST_A_LIMIT;
 pub use module::{Data, Element, Global, Mode, Module};
 pub use refusal::{Proposal, Refusal};
 pub use scan::{Scan, Usage, validate_declarations};

@@ -79,7 +79,7 @@ impl<'a> Module<'a> {
         identify::check_is_module(bytes)?;
         let mut module = Self { bytes, ..Self::default() };
         for payload in Parser::new(0).parse_all(bytes) {
-            module.read(payload.map_err(identify::unreadable)?)?;
+            module.read(payload.map_err(identify::unreadable)?).map_err(identify::name_limits)?;
         }
         identify::check_is_linked(&module)?;
         module.check_indices()?;

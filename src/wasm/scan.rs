@@ -10,6 +10,7 @@ use wasmparser::{
 };
 
 use super::facts::{Collector, Facts, Traits, feature_of};
+use super::identify::name_limits;
 use super::refusal::Refusal;
 use super::{Const, ConstOp, Feature, Features, Mode, Module};
 use crate::error::{Error, Result};
@@ -46,12 +47,12 @@ struct Scanned {
 impl Scan {
     pub fn of(module: &Module<'_>) -> Result<Self> {
         let known = Features::of(&Feature::ALL).validator_flags();
-        Self::with_flags(module, known, WasmFeatures::all())
+        Self::with_flags(module, known, WasmFeatures::all()).map_err(name_limits)
     }
 
     /// Validates as an engine would that has only `features`.
     pub fn limited_to(module: &Module<'_>, features: Features) -> Result<Self> {
-        Self::with_flags(module, features.validator_flags(), features.validator_flags())
+        Self::with_flags(module, features.validator_flags(), features.validator_flags()).map_err(name_limits)
     }
 
     /// What is valid only with `tolerated` is a refusal: it matters if a build keeps it.
@@ -223,11 +224,8 @@ fn scan_body(
 }
 
 fn invalid_body(module: &Module<'_>, func: u32, error: BinaryReaderError) -> Error {
-    let invalid = match error.message().contains("too many locals") {
-        true => Error::input("the function has over 50,000 locals, which is more than engines take")
-            .remedy("optimise the module, or split the function"),
-        false => Error::input(format!("invalid WebAssembly: {}", error.message()))
-            .remedy("rebuild the package, or download it again"),
-    };
-    invalid.at(format!("{}, byte {:#x}", module.describe_func(func), error.offset()))
+    let place = format!("{}, byte {:#x}", module.describe_func(func), error.offset());
+    let mut invalid = Error::from(error);
+    invalid.problems[0].place = Some(place);
+    invalid
 }

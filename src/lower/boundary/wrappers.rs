@@ -9,11 +9,11 @@ use crate::lower::plan::{Exceptions, Plan};
 
 /// Wraps a raw export, or the stub in its place.
 pub fn for_export(plan: &Plan<'_, '_>, ty: &FuncType) -> String {
-    if plan.is_opaque(ty) {
-        return "opaque".to_owned();
-    }
     let mut values = Values::new(plan, plan.export_has_stub(ty));
     let params: Vec<_> = (0..ty.params().len()).map(|at| format!("a{at}")).collect();
+    if plan.is_opaque(ty) {
+        return format!("function(){{return function({}){{opaque()}}}}", params.join(","));
+    }
     let parts = values.convert(ty.params(), &params);
     let (boxed, direct): (Vec<_>, Vec<_>) = parts.into_iter().partition(|part| part.is_handle);
     for (at, part) in boxed.iter().enumerate() {
@@ -41,7 +41,7 @@ pub fn for_export(plan: &Plan<'_, '_>, ty: &FuncType) -> String {
 /// Wraps a function that the page supplies.
 pub fn for_import(plan: &Plan<'_, '_>, ty: &FuncType) -> String {
     let (params, body) = match plan.is_opaque(ty) {
-        true => (Vec::new(), "opaque()()".to_owned()),
+        true => (Vec::new(), "opaque()".to_owned()),
         false => import_body(plan, ty),
     };
     let body = match plan.exceptions {

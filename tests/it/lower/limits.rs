@@ -37,3 +37,22 @@ fn too_many_locals_are_refused_before_and_after_lowering() {
     assert!(refusal(50_000).is_some_and(|text| text.contains("once lowered") && text.contains("`rich`")));
     assert!(refusal(50_001).is_some_and(|text| text.contains("50,000 locals") && text.contains("`rich`")));
 }
+
+#[test]
+fn a_body_or_a_signature_past_its_limit_is_refused() {
+    let mut module = wasm_encoder::Module::new();
+    let (mut types, mut code) = (wasm_encoder::TypeSection::new(), wasm_encoder::CodeSection::new());
+    types.ty().function([], []);
+    code.raw(&[&[0][..], &vec![1; 7_654_320], &[0x0b]].concat());
+    module.section(&types).section(wasm_encoder::FunctionSection::new().function(0)).section(&code);
+    let signature = |params: &str| assemble(&format!(r#"(module (func (export "f") (param {params})))"#));
+    let cases = [
+        (module.finish(), "past a limit"),
+        (signature(&"i32 ".repeat(1001)), "past a limit"),
+        (signature(&"i64 ".repeat(501)), "once lowered"),
+    ];
+    for (wasm, expected) in cases {
+        let error = lower_to(&wasm, &MVP, &Options::default()).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+}

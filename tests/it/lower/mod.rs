@@ -1,5 +1,6 @@
 //! Lowering and pruning, through the library.
 
+mod generated;
 mod limits;
 mod packing;
 mod pruning;

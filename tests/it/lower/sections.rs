@@ -1,9 +1,12 @@
 //! No custom section is left stale.
 
+use reach::js;
 use reach::lower::{CustomSections, Options, Target};
 use reach::wasm::Module;
+use serde_json::json;
 
-use super::{MVP, assemble, keeping, lower_to};
+use super::{MVP, assemble, derive, keeping, lower_to};
+use crate::derived::{CURRENT, drive};
 
 /// Lowering `wide` adds an import, and a profile drops `dead`: both move `kept`, which is function 1.
 const MODULE: &str = r#"(module
@@ -71,4 +74,26 @@ fn the_manifest_chooses_among_sections_that_are_not_stale() {
         !names(&lower_to(&assemble(MODULE), &MVP, &keeping(&["kept"])).unwrap().wasm)
             .contains(&"name".into())
     );
+}
+
+#[test]
+fn with_names_kept_a_stack_trace_shows_them() {
+    let wasm = assemble(
+        r#"(module (func $dead (export "dead"))
+             (func $innermost (param i32) (result i64) (i64.extend_i32_u (i32.div_u (i32.const 1) (local.get 0))))
+             (func $middle (param i32) (result i64)
+               (if (result i64) (local.get 0)
+                 (then (i64.add (call $middle (i32.const 0)) (call $innermost (i32.const 1))))
+                 (else (call $innermost (local.get 0)))))
+             (export "f" (func $middle)))"#,
+    );
+    let mut options = keeping(&["f"]);
+    options.custom_sections.keep.push("name".into());
+    let target = Target { features: js::FEATURES, javascript: true };
+    let script = js::compile(&lower_to(&wasm, &target, &options).unwrap().wasm, &js::Options::default()).unwrap().script;
+    let j = json!({ "adapter": derive(&wasm, &target, &options)["adapter"], "engine": script });
+    for (engine, derived) in [(CURRENT, derive(&wasm, &MVP, &options)), ("8.10.0", derive(&wasm, &MVP, &options)), ("0.12.18", j)] {
+        let stack = drive(engine, "lower/stack.js", "stack", &derived).unwrap().to_string();
+        assert!(stack.contains("innermost") && stack.contains("middle"), "{engine}: {stack}");
+    }
 }

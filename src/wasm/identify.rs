@@ -72,8 +72,12 @@ pub const PAST_A_LIMIT: &str = "the module is past a limit of WebAssembly engine
 pub(super) fn name_limits(mut error: Error) -> Error {
     for problem in &mut error.problems {
         let detail = problem.cause.trim_start_matches("invalid WebAssembly: ");
-        let detail = if detail.contains("too many locals") { "a function has over 50,000 locals" } else { detail };
-        if ["50,000 locals", "exceeds limit", "exceeds the limit", "size is out of bounds"].iter().any(|s| detail.contains(s)) {
+        let detail =
+            if detail.contains("too many locals") { "a function has over 50,000 locals" } else { detail };
+        if ["50,000 locals", "exceeds limit", "exceeds the limit", "size is out of bounds"]
+            .iter()
+            .any(|s| detail.contains(s))
+        {
             problem.cause = format!("{PAST_A_LIMIT}: {detail}");
             problem.remedy = Some("optimise the module, or split it or its largest function".to_owned());
         }

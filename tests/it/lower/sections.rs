@@ -89,10 +89,13 @@ fn with_names_kept_a_stack_trace_shows_them() {
     );
     let mut options = keeping(&["f"]);
     options.custom_sections.keep.push("name".into());
+    let named = js::Options { names: true, ..js::Options::default() };
     let target = Target { features: js::FEATURES, javascript: true };
-    let script = js::compile(&lower_to(&wasm, &target, &options).unwrap().wasm, &js::Options::default()).unwrap().script;
+    let script = js::compile(&lower_to(&wasm, &target, &options).unwrap().wasm, &named).unwrap().script;
     let j = json!({ "adapter": derive(&wasm, &target, &options)["adapter"], "engine": script });
-    for (engine, derived) in [(CURRENT, derive(&wasm, &MVP, &options)), ("8.10.0", derive(&wasm, &MVP, &options)), ("0.12.18", j)] {
+    for (engine, derived) in
+        [(CURRENT, derive(&wasm, &MVP, &options)), ("8.10.0", derive(&wasm, &MVP, &options)), ("0.12.18", j)]
+    {
         let stack = drive(engine, "lower/stack.js", "stack", &derived).unwrap().to_string();
         assert!(stack.contains("innermost") && stack.contains("middle"), "{engine}: {stack}");
     }

@@ -20,8 +20,6 @@ use crate::error::{Error, Result};
 use crate::script::string_literal;
 use crate::wasm::{Const, ConstOp, Mode};
 
-const VIEWS: [View; 7] = [View::U8, View::I8, View::U16, View::I16, View::I32, View::F32, View::F64];
-
 struct Instance<'a> {
     context: &'a Context<'a>,
     uses: BTreeSet<Name>,
@@ -213,9 +211,12 @@ impl Instance<'_> {
                     self.declare_call(member(bulk), helper, &object);
                 }
             }
-            let views =
-                VIEWS.map(|view| (Member::View(view), format!("{object}.view(\"{}\")", view.element_type())));
+            let views = View::ALL
+                .map(|view| (Member::View(view), format!("{object}.view(\"{}\")", view.element_type())));
             let mut refreshed = views.to_vec();
+            refreshed.extend(
+                View::ALL.map(|view| (Member::Unshadowed(view), self.name(member(Member::View(view))))),
+            );
             if self.uses.contains(&member(Member::DataView)) {
                 refreshed.push((Member::DataView, self.call(Helper::DataView, &object)));
             }

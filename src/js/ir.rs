@@ -126,6 +126,8 @@ pub enum View {
 }
 
 impl View {
+    pub const ALL: [View; 7] = [Self::U8, Self::I8, Self::U16, Self::I16, Self::I32, Self::F32, Self::F64];
+
     /// The base-2 logarithm of an element's size.
     pub fn shift(self) -> u8 {
         match self {

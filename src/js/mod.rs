@@ -22,6 +22,7 @@ mod runtime;
 mod structure;
 mod subset;
 mod translate;
+mod views;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -105,9 +106,10 @@ fn compile_function<'a>(
     let function = translate::translate(context, index, body)?;
     let needed = liveness::needed(&function);
     let (function, accesses) = guards::place(context, function, &needed, options.mode(context.module, index));
-    let placement = placement::place(&function);
+    let views = views::CachedViews::choose(context, &function);
+    let placement = placement::place(&function, !views.0.is_empty());
     let registers = registers::allocate(&function, &placement);
-    let printed = print::print(context, index, &function, &placement, &registers);
+    let printed = print::print(context, index, &function, &placement, &registers, &views);
     subset::check(&[&printed.text]).map_err(|error| error.at(context.module.describe_func(index)))?;
     Ok((printed, accesses))
 }

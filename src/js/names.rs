@@ -13,13 +13,15 @@ pub struct Name(u32);
 pub enum Member {
     View(View),
     DataView,
+    /// The same view, for a function whose local shadows the first name.
+    Unshadowed(View),
     Copy,
     Fill,
     Object,
 }
 
 impl Member {
-    const COUNT: u32 = 11;
+    const COUNT: u32 = 18;
 
     fn index(self) -> u32 {
         match self {
@@ -28,6 +30,7 @@ impl Member {
             Self::Copy => 8,
             Self::Fill => 9,
             Self::Object => 10,
+            Self::Unshadowed(view) => 11 + view as u32,
         }
     }
 }
@@ -124,7 +127,7 @@ impl Names {
 impl Name {
     pub fn write(self, out: &mut String) {
         // The first memory's members and the first helpers, as mnemonics where they can be.
-        const FIRST: &[u8] = b"BCKJHFGDNOZSTUIPXEVYAQRLMW";
+        const FIRST: &[u8] = b"BCKJHFGDNOZLAMQWRYSTUIPXEV";
         const REST: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
         write_number(self.0, FIRST, REST, out);
     }

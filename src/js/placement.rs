@@ -73,7 +73,8 @@ struct Ahead {
     touch: Vec<u32>,
 }
 
-pub fn place(function: &Function) -> Placement {
+/// With `acts_after_calls`, no call moves into a condition, so that a statement can follow it.
+pub fn place(function: &Function, acts_after_calls: bool) -> Placement {
     let count = function.code.len();
     let mut places = vec![Place::Absent; count];
     let mut last_use = vec![0; count];
@@ -97,7 +98,11 @@ pub fn place(function: &Function) -> Placement {
             _ if demand.uses == 0 && inst.op.is_kept() => Place::Statement,
             _ if demand.uses == 0 => continue,
             Op::Get(var) if last_use[index] <= ahead.set[var.index()] => Place::Reads(var),
-            _ if inst.op.is_constant() || can_move(function, Id(position), demand, &ahead) => Place::Inline,
+            _ if inst.op.is_constant()
+                || can_move(function, Id(position), demand, &ahead, acts_after_calls) =>
+            {
+                Place::Inline
+            }
             _ => match demand.assignment {
                 Some(Assignment { var, position: set, until })
                     if set < ahead.control && ahead.touch[var.index()] == set && last_use[index] <= until =>
@@ -152,7 +157,7 @@ pub fn place(function: &Function) -> Placement {
     Placement { places, last_use }
 }
 
-fn can_move(function: &Function, id: Id, demand: Demand, ahead: &Ahead) -> bool {
+fn can_move(function: &Function, id: Id, demand: Demand, ahead: &Ahead, acts_after_calls: bool) -> bool {
     let (inst, site) = (&function[id], demand.site);
     if demand.uses > 1 || site.depth >= MAX_DEPTH || matches!(inst.op, Op::Get(_)) {
         return false;
@@ -173,7 +178,9 @@ fn can_move(function: &Function, id: Id, demand: Demand, ahead: &Ahead) -> bool 
                 function[Id(site.root)].op,
                 Op::Load(_) | Op::Store(_) | Op::Probe(_) | Op::Call(Callee::Indirect(_), _)
             );
-            !site.conditional && !reads_first && ahead.read.min(ahead.write) >= site.root
+            let branches = matches!(function[Id(site.root)].op, Op::If(_) | Op::BrIf(_) | Op::BrTable(_));
+            !(site.conditional || reads_first || (branches && acts_after_calls))
+                && ahead.read.min(ahead.write) >= site.root
         }
     }
 }

@@ -45,6 +45,8 @@ pub struct Construct {
     /// Whether some jump needs its label.
     pub is_named: bool,
     pub has_else: bool,
+    /// An `if` around a lone branch, return or trap, which needs no braces.
+    pub holds_one_jump: bool,
     pub branches: u32,
     /// Of those, the `br_if`s directly inside it.
     direct_exits: u32,
@@ -148,6 +150,9 @@ impl Structure {
                     let last = self.statements[index - 1];
                     let ends_in_branch = function[last].op == Op::BrIf(label);
                     let construct = &mut self.constructs[label.index()];
+                    construct.holds_one_jump =
+                        matches!(function[last].op, Op::Br(_) | Op::Return | Op::Unreachable)
+                            && function[self.statements[index - 2]].op == Op::If(label);
                     let loops_again = construct.kind == Kind::Loop && function[last].op == Op::Br(label);
                     construct.final_branch = loops_again.then_some(last);
                     let Construct { kind, shape, branches, direct_exits, .. } = *construct;

@@ -68,7 +68,7 @@ impl Printer<'_> {
             }
             (Kind::If, _) => {
                 self.open_if(condition, false);
-                self.text("{");
+                self.text(if construct.holds_one_jump { "" } else { "{" });
             }
             (Kind::Block, _) => self.text(if construct.is_named { "{" } else { "" }),
         }
@@ -85,6 +85,7 @@ impl Printer<'_> {
                 self.text(if leaves { "" } else { "break" });
                 self.close_brace();
             }
+            (Kind::If, _) if construct.holds_one_jump => {}
             (Kind::If, _) => self.close_brace(),
             (Kind::Block, shape) => {
                 let cases = self.cases.get_mut(label.index()).map(std::mem::take).unwrap_or_default();

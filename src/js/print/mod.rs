@@ -11,11 +11,12 @@ use rustc_hash::FxHashSet;
 
 use super::context::Context;
 use super::helper::Helper;
-use super::ir::{Callee, Function, Id, Op};
-use super::names::{self, Name, Names};
+use super::ir::{Callee, Effect, Function, Id, Op, View};
+use super::names::{self, Member, Name, Names};
 use super::placement::{Place, Placement};
 use super::registers::Registers;
 use super::structure::{Scopes, Structure};
+use super::views::{self, CachedViews};
 pub use expression::write_float;
 use expression::{Precedence, Want};
 
@@ -31,6 +32,9 @@ struct Printer<'a> {
     placement: &'a Placement,
     registers: &'a Registers,
     structure: &'a Structure,
+    views: &'a CachedViews,
+    /// Whether a call has run since the cached views were read.
+    has_stale_views: bool,
     out: String,
     uses: FxHashSet<Name>,
     uses_value_local: bool,
@@ -49,6 +53,7 @@ pub fn print(
     function: &Function,
     placement: &Placement,
     registers: &Registers,
+    views: &CachedViews,
 ) -> Printed {
     let structure = Structure::of(function, placement);
     let mut printer = Printer {
@@ -57,6 +62,8 @@ pub fn print(
         placement,
         registers,
         structure: &structure,
+        views,
+        has_stale_views: false,
         out: String::with_capacity(function.code.len() * 6),
         uses: FxHashSet::default(),
         uses_value_local: false,
@@ -70,7 +77,9 @@ pub fn print(
         printer.text("_:for(;;)switch(__){case 0:");
     }
     let mut previous = Id::NONE;
+    let readers = views.readers(function, placement);
     for &id in &structure.statements {
+        printer.refresh_views(id, &readers);
         printer.statement(id, previous);
         previous = id;
     }
@@ -84,7 +93,7 @@ pub fn print(
 }
 
 impl Printer<'_> {
-    fn heading(&self, index: u32) -> String {
+    fn heading(&mut self, index: u32) -> String {
         let mut heading = String::with_capacity(self.out.len() + 3 * self.registers.count as usize + 32);
         heading.push_str("function ");
         self.context.write_name(self.context.names.function(index), &mut heading);
@@ -104,12 +113,40 @@ impl Printer<'_> {
         for (_, name) in special.into_iter().filter(|&(is_used, _)| is_used) {
             heading.extend([std::mem::replace(&mut separator, ","), name]);
         }
+        for &view in &self.views.0 {
+            heading.push_str(std::mem::replace(&mut separator, ","));
+            self.cache_view(view, &mut heading);
+        }
         for register in params..self.registers.count {
             heading.push_str(std::mem::replace(&mut separator, ","));
             names::write_local(register, &mut heading);
         }
         heading.push_str(if separator == "," { ";" } else { "" });
         heading
+    }
+
+    /// `H=W`
+    fn cache_view(&mut self, view: View, out: &mut String) {
+        let [local, source] =
+            [Member::View, Member::Unshadowed].map(|member| self.context.names.memory(0, member(view)));
+        self.uses.extend([local, source]);
+        local.write(out);
+        out.push('=');
+        source.write(out);
+    }
+
+    /// Reads stale views again before the statement `id` uses one, or passes control to one that may.
+    fn refresh_views(&mut self, id: Id, readers: &[bool]) {
+        let op = self.function[id].op;
+        let leaves = matches!(op, Op::Return | Op::Unreachable);
+        if self.has_stale_views && (readers[id.index()] || (op.effect() == Effect::Control && !leaves)) {
+            let mut out = std::mem::take(&mut self.out);
+            for &view in &self.views.0 {
+                self.cache_view(view, &mut out);
+                out.push(';');
+            }
+            (self.out, self.has_stale_views) = (out, false);
+        }
     }
 
     fn statement(&mut self, id: Id, previous: Id) {
@@ -143,6 +180,8 @@ impl Printer<'_> {
                 self.scopes.enter(self.structure, self.function, id);
                 self.control(id, previous);
                 self.scopes.leave(self.structure, self.function, id);
+                // No path goes on from a return or a trap.
+                self.has_stale_views = false;
             }
         }
     }
@@ -189,6 +228,7 @@ impl Printer<'_> {
                 self.text(")");
             }
         }
+        self.has_stale_views |= !self.views.0.is_empty() && views::may_replace_views(self.context, callee);
         let want = if callee == Callee::Helper(Helper::Imul) { Want::Bits } else { Want::Exact };
         self.text("(");
         for (place, &argument) in arguments.iter().enumerate() {

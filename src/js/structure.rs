@@ -68,7 +68,8 @@ pub enum Jump {
 pub struct Structure {
     pub statements: Vec<Id>,
     pub constructs: Vec<Construct>,
-    pub has_dispatch: bool,
+    /// How many cases the dispatch loop has: none in most functions.
+    pub flat_cases: u32,
     /// Each `br_table` that was given cases, with the last of them.
     switches: Vec<(Id, Label)>,
 }
@@ -87,7 +88,7 @@ impl Structure {
             (0..function.code.len() as u32).map(Id).filter(|id| placement.places[id.index()].is_statement());
         let constructs = vec![Construct::default(); function.labels as usize];
         let mut this =
-            Self { statements: statements.collect(), constructs, has_dispatch: false, switches: Vec::new() };
+            Self { statements: statements.collect(), constructs, flat_cases: 0, switches: Vec::new() };
         this.drop_idle_branches(function);
         this.choose_shapes(function);
         this.flatten(function);
@@ -213,14 +214,12 @@ impl Structure {
             }
         }
         flat_switches.sort();
-        let mut next_case = 1;
         for (construct, is_tall) in self.constructs.iter_mut().zip(is_tall) {
             if is_tall
                 || matches!(construct.shape, Shape::Case(table) if flat_switches.binary_search(&table).is_ok())
             {
-                construct.shape = Shape::Flat(next_case);
-                next_case += 1 + u32::from(construct.has_else);
-                self.has_dispatch = true;
+                construct.shape = Shape::Flat(self.flat_cases + 1);
+                self.flat_cases += 1 + u32::from(construct.has_else);
             }
         }
     }

@@ -15,19 +15,21 @@ enum Last {
     Other,
 }
 
-const KEYWORDS: [&[u8]; 15] = [
+const KEYWORDS: [&[u8]; 17] = [
     b"break",
     b"case",
     b"continue",
     b"default",
     b"do",
     b"else",
+    b"finally",
     b"for",
     b"function",
     b"if",
     b"return",
     b"switch",
     b"throw",
+    b"try",
     b"var",
     b"void",
     b"while",

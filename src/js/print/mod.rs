@@ -20,6 +20,9 @@ use super::views::{self, CachedViews};
 pub use expression::write_float;
 use expression::{Precedence, Want};
 
+/// Node 0.12's optimiser takes quadratic time on a dispatch loop, and leaves a function with a `try` alone.
+const MAX_OPTIMISED_CASES: u32 = 1000;
+
 pub struct Printed {
     pub text: String,
     /// The names that it uses of those declared only on demand.
@@ -73,7 +76,10 @@ pub fn print(
         named_depth: 0,
         cases: Vec::new(),
     };
-    if structure.has_dispatch {
+    if structure.flat_cases > MAX_OPTIMISED_CASES {
+        printer.text("try{}finally{}");
+    }
+    if structure.flat_cases > 0 {
         printer.text("_:for(;;)switch(__){case 0:");
     }
     let mut previous = Id::NONE;
@@ -83,7 +89,7 @@ pub fn print(
         printer.statement(id, previous);
         previous = id;
     }
-    if structure.has_dispatch {
+    if structure.flat_cases > 0 {
         printer.text("return}");
     }
     printer.close_brace();
@@ -108,7 +114,7 @@ impl Printer<'_> {
         let special = [
             (self.uses_value_local, "$"),
             (self.uses_index_local, "_"),
-            (self.structure.has_dispatch, "__=0"),
+            (self.structure.flat_cases > 0, "__=0"),
         ];
         for (_, name) in special.into_iter().filter(|&(is_used, _)| is_used) {
             heading.extend([std::mem::replace(&mut separator, ","), name]);

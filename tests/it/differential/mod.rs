@@ -1,6 +1,7 @@
 //! Each rung against the original module: results, traps, memory, tables and globals.
 
 mod generated;
+mod programs;
 
 use std::fs;
 

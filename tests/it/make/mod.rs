@@ -4,6 +4,7 @@ mod cache;
 mod commands;
 mod docs;
 mod full_install;
+mod guards;
 mod inputs;
 mod manifest;
 mod output;

@@ -147,7 +147,9 @@ fn verify(
     let features = scan.features.without(unneeded);
     match features.without(target.features).iter().next() {
         Some(feature) => Err(Error::bug(format!("the lowered module still uses {feature}"))),
-        None => Ok(features),
+        None => {
+            Ok(features.iter().chain(scan.needs.iter().filter(|feature| plan.native.has(*feature))).collect())
+        }
     }
 }
 

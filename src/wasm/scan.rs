@@ -17,8 +17,11 @@ use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Default)]
 pub struct Scan {
-    /// What an engine needs to run the module as it is.
+    /// What the module uses.
     pub features: Features,
+    /// What an engine needs for the module to behave as it does on a current one. Without
+    /// `WebAssembly.Global`, even an immutable global is exported as a bare number.
+    pub needs: Features,
     /// The same, less those that only an encoding needs, such as a padded table index.
     pub essential: Features,
     pub usage: BTreeMap<Feature, Usage>,
@@ -84,6 +87,8 @@ impl Scan {
         }
         scan.add_declarations(module);
         scan.features = scan.usage.keys().copied().collect();
+        let exports_global = module.exports.iter().any(|export| export.kind == ExternalKind::Global);
+        scan.needs = scan.features.iter().chain(exports_global.then_some(Feature::MutableGlobals)).collect();
         Ok(scan)
     }
 

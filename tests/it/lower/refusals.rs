@@ -1,6 +1,6 @@
 //! What cannot be lowered is named, with a remedy.
 
-use reach::lower::Options;
+use reach::lower::{Options, Target};
 use reach::wasm::{Feature, Module, Scan};
 
 use super::{MVP, assemble, keeping, lower_to};
@@ -75,6 +75,16 @@ fn features_are_found_in_the_bytes() {
 fn a_segment_header_that_old_engines_cannot_read_is_a_feature_and_is_rewritten() {
     let wasm = assemble("(module (table 1 funcref) (func $f) (elem (i32.const 0) funcref (ref.func $f)))");
     assert!(Scan::of(&Module::parse(&wasm).unwrap()).unwrap().features.has(Feature::ReferenceTypes));
+    assert!(lower_to(&wasm, &MVP, &Options::default()).unwrap().features.is_empty());
+}
+
+#[test]
+fn an_exported_constant_needs_an_engine_with_global_objects() {
+    let wasm = assemble(r#"(module (global (export "g") i32 (i32.const 1)))"#);
+    let scan = Scan::of(&Module::parse(&wasm).unwrap()).unwrap();
+    assert_eq!((Vec::from(scan.features), Vec::from(scan.needs)), (vec![], vec![Feature::MutableGlobals]));
+    let native = Target { features: scan.needs, ..MVP };
+    assert_eq!(lower_to(&wasm, &native, &Options::default()).unwrap().features, scan.needs);
     assert!(lower_to(&wasm, &MVP, &Options::default()).unwrap().features.is_empty());
 }
 

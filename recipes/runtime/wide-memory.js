@@ -60,12 +60,12 @@ function $wideArray(signed) {
     // Glue uses its view of the whole memory only through `set` and `subarray`.
     var isMemory = isView && start === undefined && buffer.byteLength % PAGE === 0;
     while (!isMemory && indexed < count) defineElement(indexed++);
-    if (isList) this.set(source);
+    if (isList) /** @type {any} */ (this).set(source);
   }
 
   // Glue learns from a length of 0 that the memory has grown.
   Object.defineProperty(WideArray.prototype, 'byteLength', {
-    get: function () { return this.buffer.byteLength && 8 * this.length; }
+    get: /** @this {any} */ function () { return this.buffer.byteLength && 8 * this.length; }
   });
   $hideAll(WideArray.prototype, {
     set: function (values, start) {

@@ -18,7 +18,7 @@ use crate::{emit, js, lower};
 /// What everything else is derived from.
 pub struct Roots {
     pub wasm: NodeId,
-    /// Its facts are the features that the module uses.
+    /// Its facts are the features that an engine needs to run the module as it is.
     pub scan: NodeId,
     /// The module and the glue's files.
     sources: Vec<NodeId>,
@@ -86,7 +86,7 @@ impl Roots {
             if context.scan.get().is_none() {
                 _ = context.scan.set(Scan::of(&package.module).map_err(|error| context.in_module(error))?);
             }
-            Ok(Output::data(&context.scan().features))
+            Ok(Output::data(&context.scan().needs))
         });
         Self {
             wasm,

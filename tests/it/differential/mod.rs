@@ -153,7 +153,8 @@ fn a_different_module_is_caught() {
 #[test]
 fn relaxed_instructions_have_their_deterministic_meaning() {
     let floats = "(f32x4.convert_i32x4_s $a) (f32x4.convert_i32x4_s $b)";
-    let (madd, nmadd) = (format!("{floats} $a f32x4.convert_i32x4_u"), format!("$a f32x4.convert_i32x4_u {floats}"));
+    let (madd, nmadd) =
+        (format!("{floats} $a f32x4.convert_i32x4_u"), format!("$a f32x4.convert_i32x4_u {floats}"));
     let dot = "(i16x8.narrow_i32x4_s (i32x4.extadd_pairwise_i16x8_s (i16x8.extmul_low_i8x16_s $a $b))
         (i32x4.extadd_pairwise_i16x8_s (i16x8.extmul_high_i8x16_s $a $b)))";
     let pairs = [
@@ -163,18 +164,27 @@ fn relaxed_instructions_have_their_deterministic_meaning() {
         ("$a $b $b i16x8.relaxed_laneselect".into(), "$a $b $b v128.bitselect".into()),
         ("$a $a i16x8.relaxed_q15mulr_s".into(), "$a $a i16x8.q15mulr_sat_s".into()),
         ("$a $b f32x4.relaxed_min $a f32x4.eq".into(), "$a $b f32x4.min $a f32x4.eq".into()),
-        (format!("{madd} f32x4.relaxed_madd"), format!("{floats} f32x4.mul $a f32x4.convert_i32x4_u f32x4.add")),
+        (
+            format!("{madd} f32x4.relaxed_madd"),
+            format!("{floats} f32x4.mul $a f32x4.convert_i32x4_u f32x4.add"),
+        ),
         (format!("{madd} f32x4.relaxed_nmadd"), format!("{nmadd} f32x4.mul f32x4.sub")),
         ("$a $b i16x8.relaxed_dot_i8x16_i7x16_s".into(), dot.into()),
-        ("$a $b $a i32x4.relaxed_dot_i8x16_i7x16_add_s".into(), format!("{dot} i32x4.extadd_pairwise_i16x8_s $a i32x4.add")),
+        (
+            "$a $b $a i32x4.relaxed_dot_i8x16_i7x16_add_s".into(),
+            format!("{dot} i32x4.extadd_pairwise_i16x8_s $a i32x4.add"),
+        ),
     ];
     let case = |index: usize, body: &String| {
         let body = body.replace("$a", "(local.get 0)").replace("$b", "(local.get 1)");
         let text = format!("(module (func (export \"f\") (param v128 v128) (result v128) {body}))");
         Case::with_random_calls(format!("relaxed-{index}"), &wat::parse_str(text).unwrap(), None, 1, 200)
     };
-    let (relaxed, plain): (Vec<_>, Vec<_>) =
-        pairs.iter().enumerate().map(|(index, (relaxed, plain))| (case(index, relaxed), case(index, plain))).unzip();
+    let (relaxed, plain): (Vec<_>, Vec<_>) = pairs
+        .iter()
+        .enumerate()
+        .map(|(index, (relaxed, plain))| (case(index, relaxed), case(index, plain)))
+        .unzip();
     let expected = original_traces(&plain);
     for rung in Rung::selected() {
         assert_eq!(differences(&relaxed, &expected, rung), [""; 0]);

@@ -18,6 +18,14 @@ fn a_bare_module_runs_on_the_rung_that_each_engine_needs() {
 }
 
 #[test]
+fn an_exported_global_is_an_object_even_where_the_engine_would_give_a_number() {
+    let project = Project::calc("");
+    project.write("calc.wasm", wat::parse_str("(module (global (export \"g\") i32 (i32.const 7)))").unwrap());
+    project.make();
+    assert_eq!(project.evaluate("10.22.0", "{}", "api.g.value"), "L2 7");
+}
+
+#[test]
 fn manifest_json_describes_every_other_file() {
     let project = Project::with_blake3();
     project.reach("init pkg --name b3").exits(0);

@@ -6,8 +6,6 @@ use std::process::Command;
 use std::thread;
 
 use reach::build::compress::Codec;
-use reach::wasm::Module;
-use serde_json::json;
 use tempfile::TempDir;
 
 use crate::baseline::program;
@@ -76,19 +74,4 @@ fn step(name: &'static str, command: &mut Command) -> Outcome {
 fn measure(file: &Path) {
     let bytes = fs::read(file).unwrap();
     std::hint::black_box(rayon::join(|| Codec::Gzip(6).size(&bytes), || Codec::Brotli(5).size(&bytes)));
-}
-
-/// The size that `wasm-metadce` leaves of the package's module, given the exports that `pruned` has.
-pub fn metadce_size(entry: &CorpusEntry, pruned: &[u8]) -> u64 {
-    let scratch = TempDir::new().unwrap();
-    let [graph, output] = ["graph.json", "pruned.wasm"].map(|name| scratch.path().join(name));
-    let exports = Module::parse(pruned).unwrap().exports;
-    let roots = exports.iter().map(
-        |export| json!({ "name": format!("root {}", export.name), "export": export.name, "root": true }),
-    );
-    fs::write(&graph, json!(roots.collect::<Vec<_>>()).to_string()).unwrap();
-    let mut command = program("wasm-metadce");
-    command.arg(support::package(&entry.id).join(&entry.wasm)).args(feature_flags(entry));
-    crate::measure::run(command.arg("--graph-file").arg(graph).arg("-o").arg(&output));
-    fs::metadata(output).unwrap().len()
 }

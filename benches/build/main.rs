@@ -13,18 +13,17 @@ mod support;
 
 use std::fs;
 
-use measure::{in_turns, peak_bytes, run, time};
+use measure::{in_turns, peak_bytes, time};
 use project::Project;
 use support::{CORPUS, CorpusEntry};
 
 type Section = fn(&[&CorpusEntry]);
 
-const SECTIONS: [(&str, Section); 6] = [
+const SECTIONS: [(&str, Section); 5] = [
     ("cold", cold),
     ("again", again),
     ("resources", resources),
     ("commands", commands),
-    ("prune", prune),
     ("scale", scale::section),
 ];
 
@@ -152,31 +151,5 @@ fn commands(packages: &[&CorpusEntry]) {
             &mut || project.timed(&["verify", "dist"]),
         ]);
         println!("| {} | {} |", entry.id, times.map(|time| format!("{:.0} ms", time * 1e3)).join(" | "));
-    }
-}
-
-fn prune(packages: &[&CorpusEntry]) {
-    heading(
-        "Pruning (target: at most 1; aim: 0.8)",
-        &["Package", "Exports", "reach", "wasm-metadce", "Ratio"],
-    );
-    for (entry, exports) in
-        packages.iter().filter_map(|entry| Some((entry, PROFILES.iter().find(|(id, _)| *id == entry.id)?.1)))
-    {
-        // A rung with every feature prunes and lowers nothing, as wasm-metadce does.
-        let features = serde_json::to_string(&reach::wasm::Feature::ALL).unwrap();
-        let project = Project::corpus(entry);
-        project.declare(&format!(
-            "[profile.p]\nexports = {exports:?}\n[rung.all]\nrecipe = 'wasm'\nfeatures = {features}\n"
-        ));
-        run(&mut project.reach(&["make", "all.p"]));
-        let ours = fs::read(project.dist().join(format!("{}_bg.all.p.wasm", entry.id))).unwrap();
-        let (ours, theirs) = (ours.len(), binaryen::metadce_size(entry, &ours));
-        println!(
-            "| {} | {} | {ours} | {theirs} | {:.2} |",
-            entry.id,
-            exports.join(", "),
-            ours as f64 / theirs as f64
-        );
     }
 }

@@ -109,8 +109,9 @@ fn tens_of_thousands_of_live_locals() {
 fn one_expression_of_tens_of_thousands_of_operations() {
     let operation =
         |ty: &str, index: usize| format!("{ty}.{}", ["add", "xor", "mul", "rotl", "sub"][index % 5]);
-    let operand =
-        |index: usize| if index % 2 == 0 { "local.get 0".into() } else { format!("i32.const {index}") };
+    let operand = |index: usize| {
+        if index.is_multiple_of(2) { "local.get 0".into() } else { format!("i32.const {index}") }
+    };
     let leaning_left = each(40_000, |index| format!("{} {}", operand(index), operation("i32", index)));
     agrees("left", &function(&format!("local.get 0 {leaning_left}")), &SOME_CALLS[..3], &[]);
     let leaning_right = each(20_001, operand) + &each(20_000, |index| operation("i32", index));

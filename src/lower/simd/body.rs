@@ -200,17 +200,17 @@ impl Rewriter<'_> {
     fn emit_on_words(&mut self, other: &Other) {
         const VECTOR: wasmparser::BlockType = wasmparser::BlockType::Type(wasmparser::ValType::V128);
         let block_type = BlockType::FunctionType(self.layout.block_type);
-        let first_word = |global| self.layout.globals.get(&global).copied();
+        let words_of = |global| self.layout.globals[&global]..self.layout.globals[&global] + 4;
         let mut code = self.code.body.emit();
         match other.operator {
             Operator::Block { blockty: VECTOR } => _ = code.block(block_type),
             Operator::Loop { blockty: VECTOR } => _ = code.loop_(block_type),
             Operator::If { blockty: VECTOR } => _ = code.if_(block_type),
-            Operator::GlobalGet { global_index } if let Some(first) = first_word(global_index) => {
-                (first..first + 4).for_each(|word| _ = code.global_get(word));
+            Operator::GlobalGet { global_index } if !other.gives.is_empty() => {
+                words_of(global_index).for_each(|word| _ = code.global_get(word));
             }
-            Operator::GlobalSet { global_index } if let Some(first) = first_word(global_index) => {
-                (first..first + 4).rev().for_each(|word| _ = code.global_set(word));
+            Operator::GlobalSet { global_index } if !other.takes.is_empty() => {
+                words_of(global_index).rev().for_each(|word| _ = code.global_set(word));
             }
             _ => self.code.body.bytes.extend_from_slice(other.bytes),
         }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::ValueHint;
 
-use super::{CacheArgs, ManifestArgs, Ui, summary, watch};
+use super::{CacheArgs, ManifestArgs, Ui, allocator, summary, watch};
 use crate::build::{self, Outcome, Policy};
 use crate::error::Result;
 use crate::manifest::Manifest;
@@ -74,8 +74,7 @@ impl BuildArgs {
         ui: &Ui,
     ) -> Result<Outcome> {
         let start = Instant::now();
-        #[cfg(target_os = "linux")]
-        avoid_huge_pages_for_a_small_module(manifest);
+        allocator::tune(manifest);
         let options = build::Options {
             out: self.out(manifest),
             cache: (!self.no_cache).then(|| self.cache.dir(&self.manifest)),
@@ -94,17 +93,5 @@ impl BuildArgs {
         }
         summary::closing(&outcome, policy, start.elapsed(), ui);
         Ok(outcome)
-    }
-}
-
-/// The allocator asks for 2 MiB pages. They speed a large build up, but clearing them took a quarter of a
-/// small one's time and nearly doubled its memory.
-#[cfg(target_os = "linux")]
-fn avoid_huge_pages_for_a_small_module(manifest: &Manifest) {
-    const SMALL: u64 = 500_000;
-    if manifest.package.wasm.path.metadata().is_ok_and(|module| module.len() < SMALL) {
-        let [on, unused]: [libc::c_ulong; 2] = [1, 0];
-        // SAFETY: this sets a flag of the process, and takes no pointer.
-        unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, on, unused, unused, unused) };
     }
 }

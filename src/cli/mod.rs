@@ -1,5 +1,6 @@
 //! The commands, and what they print.
 
+mod allocator;
 mod graph;
 mod init;
 mod inspect;

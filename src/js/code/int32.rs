@@ -124,11 +124,8 @@ impl Code {
             (Shl | ShrS | ShrU, ..0 | 32..) => self.with_constant(op, a, constant & 31),
             (Sub, _) => self.with_constant(Add, a, constant.wrapping_neg()),
             (And, _) if inner.mask & !bits == 0 => a,
-            (And, _)
-                if inner.op == Op::Binary(And)
-                    && let Some(first) = self.constant(inner.operands[1]) =>
-            {
-                self.with_constant(And, inner.operands[0], constant & first)
+            (And, _) if inner.op == Op::Binary(And) => {
+                self.with_constant(And, inner.operands[0], constant & self.constant(inner.operands[1])?)
             }
             (Xor, 1) if inner.mask == 1 && self.is_condition(a) => self.not(a),
             (Mul, _) if bits.is_power_of_two() => self.with_constant(Shl, a, bits.ilog2() as i32),

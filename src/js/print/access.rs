@@ -144,7 +144,7 @@ impl Printer<'_> {
     /// With `is_signed`, a negative base is known not to occur, or to give the right index or none.
     fn tested_index(&mut self, base: Id, offset: u64, shift: u8, is_signed: bool) {
         let size = 1 << shift;
-        let is_aligned = (u64::from(self.function[base].mask) | offset) % size == 0;
+        let is_aligned = (u64::from(self.function[base].mask) | offset).is_multiple_of(size);
         let base_then = |this: &mut Self, floor| {
             if is_signed { this.operand(base, Want::Exact, floor) } else { this.unsigned(base, floor) }
         };
@@ -153,7 +153,7 @@ impl Printer<'_> {
             self.term("+", offset);
         } else if is_aligned {
             self.aligned_index(base, offset, shift, Some(if is_signed { ">>" } else { ">>>" }));
-        } else if offset % size == 0 {
+        } else if offset.is_multiple_of(size) {
             base_then(self, Precedence::Multiplicative);
             self.term("/", size);
             self.term("+", offset / size);

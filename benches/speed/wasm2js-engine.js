@@ -15,5 +15,12 @@ function engine() {
   Math.imul = Math.imul || function (a, b) { return ((a & 65535) * (b | 0) + (((a >> 16) * (b | 0)) << 16)) | 0; };
   var single = new Float32Array(1);
   Math.fround = Math.fround || function (x) { return (single[0] = x), single[0]; };
-  return { instantiate: instantiate, RuntimeError: Error };
+  return {
+    RuntimeError: Error,
+    instantiate: function (imports) {
+      // Imported for i64 functions in the table, which JS never calls.
+      imports.env = imports.env || {};
+      return instantiate(imports);
+    }
+  };
 }

@@ -3,7 +3,7 @@
 
 use super::ir::{Callee, Cast, Effect, Function, Id, Op, Var};
 
-/// Keeps parsers' recursion shallow, and an unwrapped sum of i32 below 2^53.
+/// Keeps parsers' recursion shallow.
 const MAX_DEPTH: u8 = 20;
 const NEVER: u32 = u32::MAX;
 

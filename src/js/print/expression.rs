@@ -34,8 +34,10 @@ pub(super) enum Want {
     Bits,
 }
 
-/// A factor up to this keeps a product of an i32 exact in a double.
-const SMALL_FACTOR: u32 = 1 << 21;
+/// Whether its product with an i32 is exact in a double. Adding it rarely overflows.
+fn is_small(constant: i32) -> bool {
+    constant.unsigned_abs() <= 1 << 21
+}
 
 impl Precedence {
     fn tighter(self) -> Self {
@@ -121,8 +123,11 @@ impl Printer<'_> {
             {
                 Want::Exact
             }
-            Op::Binary(Binary::Add | Binary::Sub | Binary::ShrU | Binary::RemU) => Want::Sum,
-            Op::Binary(Binary::Mul) if !self.is_small_product(inst) => Want::Exact,
+            Op::Binary(Binary::Add) if self.function.constant(b).is_some_and(is_small) => Want::Sum,
+            Op::Binary(Binary::ShrU | Binary::RemU) => Want::Sum,
+            // Node 0.12 adds in doubles once a sum has overflowed, unless each sum is truncated. It also
+            // tests `imul` for -0, and deoptimises on every zero.
+            Op::Binary(Binary::Add | Binary::Sub) => Want::Bits,
             Op::Binary(Binary::Mul | Binary::DivS | Binary::DivU | Binary::RemS) => Want::Bits,
             Op::Compare(..) | Op::IsNull | Op::Not | Op::Truncate => Want::Bits,
             _ => Want::Exact,
@@ -130,7 +135,6 @@ impl Printer<'_> {
     }
 
     fn is_small_product(&self, inst: &Inst) -> bool {
-        let is_small = |factor: i32| factor.unsigned_abs() <= SMALL_FACTOR;
         inst.is_non_negative() || self.function.constant(inst.operands[1]).is_some_and(is_small)
     }
 

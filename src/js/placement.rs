@@ -95,6 +95,8 @@ pub fn place(function: &Function, acts_after_calls: bool) -> Placement {
         let effect = inst.op.effect();
         let place = match inst.op {
             Op::Set(_) => Place::Statement,
+            // Its only use was an address whose check proved redundant, but it may itself trap.
+            Op::Load(_) if demand.uses == 0 => Place::Statement,
             _ if demand.uses == 0 && inst.op.is_kept() => Place::Statement,
             _ if demand.uses == 0 => continue,
             Op::Get(var) if last_use[index] <= ahead.set[var.index()] => Place::Reads(var),

@@ -171,7 +171,7 @@ impl Printer<'_> {
             }
             Op::Probe(span) => self.check(span, first),
             Op::Store(access) => self.store(access, first, inst.operands[1]),
-            Op::Call(..) => {
+            Op::Call(..) | Op::Load(_) => {
                 self.expression(id, Want::Exact, Precedence::Comma);
                 self.text(";");
             }

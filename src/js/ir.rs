@@ -162,6 +162,17 @@ pub struct Access {
     pub offset: u32,
 }
 
+impl Access {
+    pub fn is_tested(&self) -> bool {
+        matches!(self.form, Form::Tested { .. })
+    }
+
+    /// The offset of this element itself, so with a high word's four bytes.
+    pub fn byte_offset(&self) -> u64 {
+        u64::from(self.offset) + if self.high { 4 } else { 0 }
+    }
+}
+
 /// How an access stays exact, which also says what its first operand is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {

@@ -56,12 +56,10 @@ impl Part {
 
 /// An expression for an array of `link` from `core.js`, then `helpers` in order.
 pub fn script(helpers: &[Helper]) -> Result<String> {
-    let used = helpers.iter().map(|helper| helper.part());
+    let used = helpers.iter().map(|helper| helper.part()).chain([Part::Core]);
     let parts: BTreeSet<Part> = used.flat_map(|part| part.needs().iter().copied().chain([part])).collect();
     let mut source = String::from("(function(){'use strict';");
-    source.extend(
-        [Part::Core].iter().chain(parts.iter().filter(|&&part| part != Part::Core)).map(|part| part.source()),
-    );
+    source.extend(parts.into_iter().map(Part::source));
     source.push_str("return[link");
     source.extend(helpers.iter().flat_map(|helper| [",", helper.source_name()]));
     source.push_str("]})()");

@@ -53,7 +53,7 @@ pub fn rewrite(
                     (*access, inst.operands[0]) =
                         (Access { form: Form::Guarded, offset, ..*access }, guards[index]);
                 }
-                if mode == Mode::Verified && !matches!(access.form, Form::Tested { .. }) {
+                if mode == Mode::Verified && !access.is_tested() {
                     let guard = (access.form == Form::Guarded).then_some(inst.operands[0]);
                     verify(context, &mut function, base, part.access, guard);
                 }
@@ -78,7 +78,7 @@ fn verify(context: &Context, function: &mut Function, base: Id, access: Access, 
     let arguments = [
         push(function, Op::Name(context.names.memory(access.memory, Member::Object)), &[]),
         base,
-        push(function, Op::Float(f64::from(access.offset) + if access.high { 4.0 } else { 0.0 }), &[]),
+        push(function, Op::Float(access.byte_offset() as f64), &[]),
         push(function, Op::Int(size), &[]),
         push(function, Op::Int(alignment), &[]),
         guard.unwrap_or(Id(0)),

@@ -12,16 +12,6 @@ use crate::js::helper::Helper;
 use crate::js::ir::{Access, Binary, Form, Guard, Id, Op, Span, View};
 use crate::js::names::Member;
 
-impl Access {
-    pub fn is_tested(&self) -> bool {
-        matches!(self.form, Form::Tested { .. })
-    }
-
-    fn byte_offset(&self) -> u64 {
-        u64::from(self.offset) + if self.high { 4 } else { 0 }
-    }
-}
-
 impl View {
     /// The type in the names of its array and of DataView's methods.
     pub fn element_type(self) -> &'static str {

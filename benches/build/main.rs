@@ -7,6 +7,8 @@ mod baseline;
 mod binaryen;
 mod measure;
 mod project;
+#[path = "../report/mod.rs"]
+mod report;
 mod scale;
 #[path = "../../tests/it/support.rs"]
 mod support;
@@ -15,6 +17,7 @@ use std::fs;
 
 use measure::{in_turns, peak_bytes, time};
 use project::Project;
+use report::{geometric_mean, heading};
 use support::{CORPUS, CorpusEntry};
 
 type Section = fn(&[&CorpusEntry]);
@@ -61,10 +64,6 @@ fn main() {
     sections.iter().for_each(|(_, section)| section(&packages));
 }
 
-fn heading(title: &str, columns: &[&str]) {
-    println!("\n{title}\n\n| {} |\n{}|", columns.join(" | "), "|---".repeat(columns.len()));
-}
-
 fn cold(packages: &[&CorpusEntry]) {
     heading(
         "Cold builds (target: 20 times as fast, none under 10)",
@@ -84,7 +83,7 @@ fn cold(packages: &[&CorpusEntry]) {
             }
         }
     }
-    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    let mean = geometric_mean(ratios.into_iter());
     println!("| Geometric mean | | | | {mean:.1} |");
 }
 

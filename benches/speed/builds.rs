@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use reach::build::compress::Codec;
+use reach::graph::Digest;
 use reach::wasm::{Feature, Features, Module, Scan};
 use reach::{lower, script};
-use sha2::{Digest, Sha256};
 
 use crate::baseline::program;
 use crate::support::{self, CorpusEntry};
@@ -66,7 +67,7 @@ impl Builds {
     /// Kept by the module's hash, since binaryen takes minutes.
     fn translated(&self) -> String {
         let wasm = self.folder.join(format!("dist/{}_bg.l1.wasm", self.id));
-        let kept = self.folder.join(hex::encode(Sha256::digest(fs::read(&wasm).unwrap())));
+        let kept = self.folder.join(Digest::of(fs::read(&wasm).unwrap()).to_string());
         if !kept.exists() {
             let features = ["sign-ext", "mutable-globals", "nontrapping-float-to-int", "bulk-memory"];
             let plain = self.folder.join("plain.js");
@@ -84,7 +85,5 @@ impl Builds {
 
 /// At the level of `manifest.json`.
 pub fn brotli_size(script: &Path) -> f64 {
-    let mut compressed = Vec::new();
-    let settings = brotli::enc::BrotliEncoderParams { quality: 5, ..Default::default() };
-    brotli::BrotliCompress(&mut fs::File::open(script).unwrap(), &mut compressed, &settings).unwrap() as f64
+    Codec::Brotli(5).size(&fs::read(script).unwrap()) as f64
 }

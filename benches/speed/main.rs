@@ -7,12 +7,15 @@
 mod baseline;
 mod builds;
 mod engines;
+#[path = "../report/mod.rs"]
+mod report;
 #[path = "../../tests/it/support.rs"]
 mod support;
 
 use builds::{Builds, brotli_size};
 use engines::{CURRENT, ENGINES, Engine, Side, in_turns};
 use reach::wasm::Feature;
+use report::{geometric_mean, heading};
 use support::{CORPUS, CorpusEntry, repo};
 
 const HASHES: [&str; 2] = ["blake3", "farmhash"];
@@ -55,15 +58,6 @@ fn main() {
     if sections.contains(&"polywasm") {
         against_polywasm(&translatable, rounds);
     }
-}
-
-fn heading(title: &str, columns: &[&str]) {
-    println!("\n{title}\n\n| {} |\n{}|", columns.join(" | "), "|---".repeat(columns.len()));
-}
-
-fn geometric_mean(ratios: impl Iterator<Item = f64>) -> f64 {
-    let logarithms: Vec<f64> = ratios.map(f64::ln).collect();
-    (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
 }
 
 fn against_wasm2js(packages: &[&Builds], engines: &[Engine], rounds: u32) {

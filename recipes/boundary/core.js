@@ -1,6 +1,6 @@
 // The adapter makes a lowered module look like the original. The files in this folder are parts of
 // one function, `function (engine, imports)`; reach joins those that a module needs.
-/* global imports, HOST, PREFIX */
+/* global imports, HOST, PREFIX, SEALED */
 /* exported same, hidden, mark, importFunctions, exportFunctions, exportValue, take, adapt */
 
 /** The functions that the lowered module imports from the adapter. */
@@ -18,6 +18,9 @@ var box = [];
 var WRAPPER = 'reach:wrapper';
 /** The property that leads from a wrapper to the function that tables hold. */
 var RAW = 'reach:raw';
+/** The property that leads from a wrapper to the `owner` that stands for its instance. */
+var OWNER = 'reach:owner';
+var owner = { sealed: SEALED };
 
 function same(value) { return value; }
 
@@ -59,6 +62,7 @@ function wrapOnce(wrapper, func) {
   if (!func[WRAPPER]) {
     mark(func, WRAPPER, wrapper(func));
     mark(func[WRAPPER], RAW, func);
+    mark(func[WRAPPER], OWNER, owner);
   }
   return func[WRAPPER];
 }

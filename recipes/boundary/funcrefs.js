@@ -1,5 +1,5 @@
 // Tables hold raw functions, and JavaScript must see their wrappers.
-/* global PREFIX, WRAPPER, RAW, raw, preparations, mark, wrapOnce, enter, leave, failed */
+/* global PREFIX, TAKES_FOREIGN, WRAPPER, RAW, OWNER, owner, raw, preparations, mark, wrapOnce, enter, leave, failed */
 /* exported checkFunc, adopt */
 
 var ADOPTED = 'reach:adopted';
@@ -20,7 +20,14 @@ function wrapPlain(func) {
 
 function wrap(func) { return func && wrapOnce(wrapPlain, func); }
 
-function unwrap(func) { return (func && func[RAW]) || func; }
+/** A function of another module's may expect its references, results or exceptions in another place. */
+function unwrap(func) {
+  var other = func && func[OWNER];
+  if (typeof func === 'function' && other !== owner && (other ? other.sealed || owner.sealed : !TAKES_FOREIGN)) {
+    throw new TypeError("on this rung, the module cannot call another module's function through a table");
+  }
+  return (func && func[RAW]) || func;
+}
 
 function checkFunc(value) {
   if (value !== null && typeof value !== 'function') throw new TypeError('a funcref must be a function or null');
@@ -50,5 +57,6 @@ preparations.push(function () {
     var held = raw[PREFIX + pair[1]], wrapper = wrapOnce(wrappersByType[pair[2]], raw[name]);
     mark(held, WRAPPER, wrapper);
     mark(wrapper, RAW, held);
+    mark(wrapper, OWNER, owner);
   });
 });

@@ -50,6 +50,32 @@ function $digits(size, radix) {
   return digits.reverse().map(function (digit) { return digit.toString(radix); }).join('');
 }
 
+/** `value`, or where it is or holds an integer that prints short, something with a `toString` from `print`. */
+function $printable(value, print) {
+  if ($hasBigInt) return value;
+  if (Array.isArray(value) && value.some($isLong)) return value.map(function (item) { return $printable(item, print); });
+  if (!$isLong(value)) return value;
+  return { toString: function (radix) { return print(value, radix); }, toLocaleString: $ambiguous };
+}
+
+function $isLong(value) {
+  return $standsForBigInt(value) && Math.abs(value) > $Number$MAX_SAFE_INTEGER;
+}
+
+function $signedDigits(value, radix) {
+  (0).toString(radix); // Throws if the radix is out of range.
+  return (value < 0 ? '-' : '') + $digits(Math.abs(value), radix === undefined ? 10 : radix | 0);
+}
+
+function $wideText(value) {
+  return $printable(value, $signedDigits);
+}
+
+/** `a + b`, where one may be text. */
+function $plus(a, b, text) {
+  return typeof a === 'number' && typeof b === 'number' ? a + b : text(a) + text(b);
+}
+
 function $exactSum(a, b) {
   var sum = a + b;
   return sum - a === b && sum - b === a ? sum : $inexact();
@@ -87,7 +113,7 @@ function $areWide(a, b) {
 }
 
 function $wideAdd(a, b) {
-  return $areWide(a, b) ? $exactSum(a, b) : a + b;
+  return $areWide(a, b) ? $exactSum(a, b) : $plus(a, b, $wideText);
 }
 
 function $wideSub(a, b) {
@@ -107,12 +133,6 @@ function $wideDiv(a, b) {
   if (!$areWide(a, b)) return a / b;
   if (!b) throw new RangeError('Division by zero');
   return $exactSum(a, 0 - a % b) / b + 0;
-}
-
-/** Rust divides Numbers and BigInts through one import, and they differ when there is a remainder. */
-function $eitherDiv(a, b) {
-  if ($areWide(a, b) && a % b !== 0) throw new RangeError('this engine has no BigInt, so the division is ambiguous');
-  return a / b;
 }
 
 /** `a ** b`, which ES5 cannot write for BigInts. */

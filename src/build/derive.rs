@@ -226,10 +226,12 @@ impl<'a> Layout<'_, 'a> {
     fn rung(&mut self, rung: &'a Declared<Rung>, profiles: &[ProfileNodes<'a>]) -> RungNodes<'a> {
         let context = self.context;
         let target = lower::Target { features: rung.value.features, javascript: rung.value.is_javascript() };
-        let declaration = json!({ "adapter": target }).to_string();
+        let is_bare = context.manifest.package.glue.is_none();
+        let declaration = json!({ "adapter": target, "bare": is_bare }).to_string();
         let adapter =
             Node::new(format!("{}.adapter", rung.name), declaration, self.module_inputs(), move |_| {
-                let adapter = lower::adapter(&context.package.module, context.scan(), &target);
+                let adapter = if is_bare { lower::bare_adapter } else { lower::adapter };
+                let adapter = adapter(&context.package.module, context.scan(), &target);
                 adapter.map(Output::bytes).map_err(|error| context.in_module(error))
             });
         let adapter = self.graph.add(adapter.after(&self.early));

@@ -16,6 +16,7 @@ const FILES: &[&str] = &[
     include_str!("../../recipes/runtime/string.js"),
     include_str!("../../recipes/runtime/symbol.js"),
     include_str!("../../recipes/runtime/text.js"),
+    include_str!("../../recipes/runtime/wide-guards.js"),
     include_str!("../../recipes/runtime/wide-memory.js"),
     include_str!("../../recipes/runtime/wide.js"),
 ];

@@ -104,6 +104,12 @@ pub fn adapter(module: &Module<'_>, scan: &Scan, target: &Target) -> Result<Stri
     boundary::adapter(&Plan::new(module, scan, target))
 }
 
+/// The same for a module without glue. Its imports come from the page, so this also checks them.
+pub fn bare_adapter(module: &Module<'_>, scan: &Scan, target: &Target) -> Result<String> {
+    let adapter = adapter(module, scan, target)?;
+    boundary::checked(&Plan::new(module, scan, target), &adapter)
+}
+
 /// Each pass may write what a later one removes, and touches only the bodies that it must.
 fn run_passes(plan: &Plan<'_, '_>, program: &mut Program<'_>) -> Result<()> {
     let parcel = Parcel::new(plan, program);

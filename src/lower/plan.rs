@@ -31,6 +31,8 @@ pub struct Plan<'m, 'a> {
     pub passes_funcrefs: bool,
     /// The adapter converts between raw functions and their wrappers.
     pub wraps_funcrefs: bool,
+    /// Some call through a table leaves values where only this instance's functions find them.
+    pub seals_tables: bool,
     defers_all_elements: bool,
     defers_all_data: bool,
     has_data_ops: bool,
@@ -82,6 +84,7 @@ impl<'m, 'a> Plan<'m, 'a> {
             paired: BTreeSet::new(),
             passes_funcrefs: passes_funcrefs(module),
             wraps_funcrefs: false,
+            seals_tables: false,
             defers_all_elements: false,
             defers_all_data: false,
             has_data_ops: scan.traits.contains(Traits::DATA_OPS),
@@ -113,6 +116,20 @@ impl<'m, 'a> Plan<'m, 'a> {
     /// Every call from JavaScript must be followed by a clean-up.
     pub fn guards(&self) -> bool {
         self.handles || self.exceptions == Exceptions::Flagged
+    }
+
+    /// Even a function of plain numbers is called in a way of this instance's own.
+    pub fn changes_every_call(&self) -> bool {
+        self.exceptions == Exceptions::Flagged || self.lowers(TailCall)
+    }
+
+    fn changes_calls_of(&self, ty: &FuncType) -> bool {
+        let is_lowered = |ty| match ty {
+            ValType::V128 => self.lowers(Simd),
+            ValType::EXNREF => self.lowers(Exnref),
+            _ => self.handles && ty.is_reference_type(),
+        };
+        (ty.results().len() > 1 && !self.native.has(Multivalue)) || values(ty).any(is_lowered)
     }
 
     /// The adapter's functions need the instance's exports, so nothing may run before it has them.
@@ -259,10 +276,16 @@ impl<'m, 'a> Plan<'m, 'a> {
             items.chain(inits).filter_map(|op| if let ConstOp::Func(func) = op { Some(*func) } else { None });
         let taken = scan.bodies.iter().flat_map(|facts| facts.indices(SiteKind::RefFunc));
         let exported = module.exports.iter().filter(|export| export.kind == ExternalKind::Func);
-        let funcs: BTreeSet<u32> = named.chain(taken).chain(exported.map(|export| export.index)).collect();
+        let mut funcs: BTreeSet<u32> = named.chain(taken).collect();
+        let called = scan.bodies.iter().flat_map(|facts| facts.indices(SiteKind::IndirectType));
+        let mut types = called.chain(funcs.iter().map(|func| module.funcs[*func as usize]));
+        self.seals_tables =
+            self.changes_every_call() || types.any(|ty| self.changes_calls_of(&module.types[ty as usize]));
+        funcs.extend(exported.map(|export| export.index));
         let is_paired =
             |plan: &Self, func: u32| plan.lowers(TailCall) || plan.converts(module.func_type(func));
-        self.wraps_funcrefs = self.guards() || funcs.iter().any(|func| is_paired(self, *func));
+        self.wraps_funcrefs =
+            self.guards() || self.seals_tables || funcs.iter().any(|func| is_paired(self, *func));
         self.paired = funcs.into_iter().filter(|func| is_paired(self, *func)).collect();
     }
 }

@@ -2,6 +2,7 @@
 
 mod cached_views;
 mod hosts;
+mod wide_flow;
 mod wide_integers;
 
 use std::collections::BTreeMap;
@@ -99,6 +100,9 @@ pub fn apply_structural(
     let mut patcher = Patcher { cx, views, counts, import_bindings: &bundle.import_bindings, import: None };
     bundle.body.visit_mut_with(&mut patcher);
     let counts = patcher.counts;
+    if counts.contains_key(&Structure::WideIntegers) {
+        wide_flow::guard(cx, &mut bundle.body);
+    }
     patches
         .iter()
         .filter_map(|(name, patch)| Some(patch.check_count(name, counts[&patch.structure?])))

@@ -33,7 +33,7 @@ fn intrinsic(import: Option<&str>) -> Option<&str> {
     }
 }
 
-fn is_bigint(cx: &Context, expr: &Expr) -> bool {
+pub fn is_bigint(cx: &Context, expr: &Expr) -> bool {
     match expr {
         Expr::Lit(literal) => literal.is_big_int(),
         Expr::Unary(UnaryExpr { op: op!(unary, "-"), arg, .. }) => is_bigint(cx, arg),
@@ -73,36 +73,44 @@ pub fn join(cx: &Context, expr: &mut Expr) -> bool {
     halves.map(|halves| *expr = ast::call(cx.part("$join128"), halves)).is_some()
 }
 
+/// The end of the names of the runtime's parts for `op`.
+pub fn operator_name(op: BinaryOp) -> Option<&'static str> {
+    Some(match op {
+        op!(bin, "+") => "Add",
+        op!(bin, "-") => "Sub",
+        op!("*") => "Mul",
+        op!("/") => "Div",
+        op!("**") => "Pow",
+        op!("<<") => "Shl",
+        op!(">>") => "Shr",
+        op!("&") => "And",
+        op!("|") => "Or",
+        op!("^") => "Xor",
+        _ => return None,
+    })
+}
+
 pub fn operator(cx: &Context, import: Option<&str>, expr: &mut Expr) -> bool {
     let intrinsic = intrinsic(import);
     let takes_any = intrinsic.is_some_and(|name| OPERATOR_IMPORTS.contains(&name));
+    // Rust operates on Numbers and on BigInts through the same imports, but for this one.
+    let kind = |is_plain| if is_plain || intrinsic == Some("checked_div") { "wide" } else { "either" };
     let (part, operands) = match expr {
         Expr::Unary(unary) if unary.op == op!("~") && (takes_any || is_bigint(cx, &unary.arg)) => {
-            ("$wideNot", vec![&mut unary.arg])
+            (format!("${}Not", kind(is_bigint(cx, &unary.arg))), vec![&mut unary.arg])
         }
         Expr::Unary(unary) if unary.op == op!("typeof") && intrinsic == Some("bigint_get_as_i64") => {
-            ("$typeOfWide", vec![&mut unary.arg])
+            ("$typeOfWide".to_owned(), vec![&mut unary.arg])
         }
-        Expr::Bin(binary) if takes_any || is_bigint(cx, &binary.left) || is_bigint(cx, &binary.right) => {
-            let part = match binary.op {
-                op!(bin, "+") => "$wideAdd",
-                op!(bin, "-") => "$wideSub",
-                op!("*") => "$wideMul",
-                op!("/") if intrinsic == Some("div") => "$eitherDiv",
-                op!("/") => "$wideDiv",
-                op!("**") => "$widePow",
-                op!("<<") => "$wideShl",
-                op!(">>") => "$wideShr",
-                op!("&") => "$wideAnd",
-                op!("|") => "$wideOr",
-                op!("^") => "$wideXor",
-                _ => return false,
-            };
-            (part, vec![&mut binary.left, &mut binary.right])
+        Expr::Bin(binary) => {
+            let is_plain = is_bigint(cx, &binary.left) || is_bigint(cx, &binary.right);
+            let Some(name) = operator_name(binary.op).filter(|_| takes_any || is_plain) else { return false };
+            (format!("${}{name}", kind(is_plain)), vec![&mut binary.left, &mut binary.right])
         }
         _ => return false,
     };
-    *expr = ast::call(cx.part(part), operands.into_iter().map(|operand| *operand.take()).collect::<Vec<_>>());
+    *expr =
+        ast::call(cx.part(&part), operands.into_iter().map(|operand| *operand.take()).collect::<Vec<_>>());
     true
 }
 

@@ -46,8 +46,9 @@ pub fn adapter(plan: &Plan<'_, '_>) -> Result<String> {
     ];
     let parts: String = parts.into_iter().filter_map(|(is_used, part)| is_used.then_some(part)).collect();
     let (host, prefix) = (string_literal(&plan.host), string_literal(&plan.prefix));
+    let sealing = format!(",SEALED={},TAKES_FOREIGN={}", plan.seals_tables, !plan.changes_every_call());
     let function = format!(
-        "function(engine,imports){{'use strict';var HOST={host},PREFIX={prefix};\n{parts}\n{wrappers}{lines}\
+        "function(engine,imports){{'use strict';var HOST={host},PREFIX={prefix}{sealing};\n{parts}\n{wrappers}{lines}\
          return adapt({start})}}"
     );
     expression(&match has_exceptions {
@@ -59,7 +60,7 @@ pub fn adapter(plan: &Plan<'_, '_>) -> Result<String> {
     })
 }
 
-fn expression(statement: &str) -> Result<String> {
+pub fn expression(statement: &str) -> Result<String> {
     Ok(script::minify(statement)?.trim_end().trim_end_matches(';').to_owned())
 }
 

@@ -9,10 +9,12 @@ mod adapter;
 mod check;
 mod functions;
 mod globals;
+mod linking;
 mod wrappers;
 
 pub use adapter::adapter;
 pub use check::check;
+pub use linking::checked;
 
 use super::host::Parcel;
 use super::plan::Plan;

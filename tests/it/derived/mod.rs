@@ -74,7 +74,7 @@ impl Rung {
         let module = Module::parse(wasm)?;
         let scan = Scan::of(&module)?;
         let lowered = lower::lower(&module, &scan, &target, &lower::Options::default())?;
-        let adapter = lower::adapter(&module, &scan, &target)?;
+        let adapter = lower::bare_adapter(&module, &scan, &target)?;
         let options = js::Options { verify: self == Rung::Verify, ..js::Options::default() };
         Ok(if target.javascript {
             json!({ "adapter": adapter, "engine": js::compile(&lowered.wasm, &options)?.script })

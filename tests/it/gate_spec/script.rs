@@ -59,10 +59,11 @@ impl Script {
             WastDirective::AssertExhaustion { call, .. } => {
                 json!({ "run": invoke(&call), "throws": "overflow" })
             }
-            // These test a validator or a linker, and derive nothing.
-            WastDirective::AssertMalformed { .. }
-            | WastDirective::AssertInvalid { .. }
-            | WastDirective::AssertUnlinkable { .. } => return None,
+            WastDirective::AssertUnlinkable { mut module, .. } => {
+                json!({ "run": self.instantiate(&module.encode().unwrap()), "throws": "link error" })
+            }
+            // These test a validator, and derive nothing.
+            WastDirective::AssertMalformed { .. } | WastDirective::AssertInvalid { .. } => return None,
             other => panic!("unexpected {other:?}"),
         })
     }

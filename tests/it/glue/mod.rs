@@ -5,6 +5,7 @@ mod profiles;
 mod refusals;
 mod runtime;
 mod shapes;
+mod wide;
 
 use std::fs;
 use std::path::{Path, PathBuf};

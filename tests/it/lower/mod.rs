@@ -32,7 +32,7 @@ fn lower_to(wasm: &[u8], target: &Target, options: &Options) -> Result<Lowered> 
 /// What `tests/fixtures/derived/engine.js` takes.
 fn derive(wasm: &[u8], target: &Target, options: &Options) -> Value {
     let module = Module::parse(wasm).unwrap();
-    let adapter = lower::adapter(&module, &Scan::of(&module).unwrap(), target).unwrap();
+    let adapter = lower::bare_adapter(&module, &Scan::of(&module).unwrap(), target).unwrap();
     let lowered = lower_to(wasm, target, options).unwrap();
     json!({ "adapter": adapter, "wasm": BASE64_STANDARD.encode(lowered.wasm) })
 }

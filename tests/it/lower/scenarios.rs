@@ -9,7 +9,7 @@ use reach::lower::{Options, Target};
 use reach::wasm::{Feature, Features};
 use serde_json::{Value, json};
 
-use super::derive;
+use super::{assemble, derive};
 use crate::derived::{CURRENT, Rung, drive};
 use crate::support::repo;
 
@@ -104,4 +104,38 @@ fn references_are_released_during_a_long_call_and_after_it() {
     let seen = run_script(CURRENT, scenario("references"), "released");
     assert!(seen["during"].as_u64().unwrap() < 100, "{seen}");
     assert_eq!(seen["after"], 0, "{seen}");
+}
+
+#[test]
+fn two_modules_share_a_table_exactly_or_not_at_all() {
+    let table = r#"(import "env" "table" (table 1 funcref)) (export "table" (table 0))"#;
+    // A callee, and a call of it that gives 7.
+    let cases = [
+        ("(result i32) i32.const 7", "(call_indirect (result i32) (i32.const 0))"),
+        (
+            "(result i32 i32) i32.const 3 i32.const 4",
+            "(i32.add (call_indirect (result i32 i32) (i32.const 0)))",
+        ),
+        (
+            "(param externref) (result externref) local.get 0",
+            "(i32.add (i32.const 6) (ref.is_null
+               (call_indirect (param externref) (result externref) (ref.null extern) (i32.const 0))))",
+        ),
+        (
+            "throw 0",
+            "(block (try_table (catch_all 0) (call_indirect (i32.const 0)) unreachable)) i32.const 7",
+        ),
+    ];
+    let outcomes = |rung: Rung| {
+        let pairs = cases.iter().map(|(callee, call)| {
+            let tag = if *callee == "throw 0" { "(tag)" } else { "" };
+            let callee = format!("(module {table} {tag} (func {callee}) (elem (i32.const 0) 0))");
+            let caller = format!("(module {table} (func (export \"run\") (result i32) {call}))");
+            json!({ "callee": rung.derive(&assemble(&callee)), "caller": rung.derive(&assemble(&caller)) })
+        });
+        drive(CURRENT, "lower/shared.js", "shared", &pairs.collect()).unwrap()
+    };
+    assert_eq!(outcomes(Rung::Original), json!(vec![[7; 3]; 4]));
+    let refused = ["refused"; 3];
+    assert_eq!(outcomes(Rung::L2), json!([[7, 7, 7], refused, refused, refused]));
 }

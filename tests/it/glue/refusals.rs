@@ -8,7 +8,7 @@ fn web() -> Package {
 
 #[track_caller]
 fn assert_refused(package: Package, words: &[&str]) {
-    words.iter().fold(package.make().exits(2), |ran, word| ran.says(word));
+    words.iter().fold(package.make().exits(2).says("help:"), |ran, word| ran.says(word));
     assert!(!package.path("dist/demo-load.js").exists());
 }
 

@@ -66,6 +66,22 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
 }
 
 #[test]
+fn spaces_and_accents_in_the_glues_paths_work_on_every_rung() {
+    let package = Package::of_shape("web").edit("reach.toml", "glue.js", "d\u{e9}j\u{e0} vu.js").edit(
+        "glue.js",
+        "if (input === undefined)",
+        "if (wasm) return wasm; else if (!input)",
+    );
+    package.write("my snippets/\u{e9}.js", "export const one = 1;");
+    let import = "import { one } from './my snippets/\u{e9}.js';\nif (one !== 1) throw one;\n";
+    package.write("d\u{e9}j\u{e0} vu.js", import.to_owned() + &read(&package.path("glue.js")));
+    assert_works(&package);
+    let mut command = Command::new(current_node());
+    command.arg(fixture("drive.js")).arg("shipped").current_dir(package.path(""));
+    run(&mut command).exits(0).says("4 passed on shipped");
+}
+
+#[test]
 fn a_literal_patch_applies_before_parsing_and_is_counted() {
     let patch = "[patch.mend]\nfind = \"import 'left-pad'; @@\"\nreplace = \"\"\ncount = 1\n";
     let package =

@@ -1,7 +1,5 @@
 //! Packages that are broken, or reach too far.
 
-use std::fs::File;
-
 use super::{Project, calc};
 
 #[test]
@@ -10,8 +8,14 @@ fn a_bad_module_is_named_and_the_outputs_stay() {
     let before = project.make();
     let shared = wat::parse_str("(module (memory 1 1 shared))").unwrap();
     let mistyped = wat::parse_str("(module (func (result i32) (f32.const 0)))").unwrap();
+    let component = wat::parse_str("(component)").unwrap();
+    let object = wat::parse_str(r#"(module (@custom "linking" "\02"))"#).unwrap();
     for (bytes, cause) in [
-        (&calc(1)[..60], "calc.wasm"),
+        (&calc(1)[..60], "truncated"),
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", "git lfs pull"),
+        (b"\x1f\x8b\x08\0\0\0\0\0", "gzip"),
+        (&component, "component"),
+        (&object, "object file"),
         (b"<!DOCTYPE html><title>404</title>", "HTML"),
         (&shared, "threads"),
         (&mistyped, "function 0"),
@@ -20,13 +24,6 @@ fn a_bad_module_is_named_and_the_outputs_stay() {
         project.reach("make").exits(2).says("--> calc.wasm").says(cause).says("help:");
         assert_eq!(project.dist(), before);
     }
-}
-
-#[test]
-fn a_module_past_the_limit_is_refused_unread() {
-    let project = Project::calc("");
-    File::create(project.path("calc.wasm")).unwrap().set_len((1 << 30) + 1).unwrap();
-    project.reach("make").exits(2).says("larger than the limit");
 }
 
 fn importing(specifier: &str) -> Project {

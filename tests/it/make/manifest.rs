@@ -35,6 +35,7 @@ fn each_mistake_is_named_with_its_line_and_a_remedy() {
         ("[profile.full]\nbudget = '1,5 MB'", "expected a size", "120 KB"),
         ("[profile.full]\nbudget.L1 = 5", "`L1` is not a rung that is built for each", "L2"),
         ("[rung.l1]\nenabled = false", "no rung `l1` to switch off", "did you mean `L1`?"),
+        ("[rung.'../L3']\nrecipe = 'wasm'\nfeatures = []", "is a path", "ASCII letters"),
         ("[rung.L3]\nfeatures = []", "has no recipe", "recipe = \"wasm\""),
         ("[rung.L3]\nrecipe = 'wasm'", "lists no features", "features = "),
         (
@@ -56,6 +57,15 @@ fn each_mistake_is_named_with_its_line_and_a_remedy() {
             project.reach("make").exits(2).says(cause).says(remedy).says("--> reach.toml:").says("help:");
         assert_eq!(ran.stderr.matches("error: ").count(), 1, "{}", ran.stderr);
         assert!(!project.path("dist").exists());
+    }
+}
+
+#[test]
+fn a_packages_name_cannot_be_a_path() {
+    for name in ["../calc", "/calc", "a\\calc"] {
+        let project = Project::calc("");
+        project.edit("reach.toml", "\"calc\"", &format!("'{name}'"));
+        project.reach("make").exits(2).says("is a path").says("--> reach.toml:2").says("help:");
     }
 }
 

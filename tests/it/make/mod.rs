@@ -6,6 +6,8 @@ mod docs;
 mod full_install;
 mod guards;
 mod inputs;
+#[cfg(unix)]
+mod limits;
 mod manifest;
 mod output;
 mod profiles;

@@ -83,6 +83,23 @@ fn an_input_is_never_overwritten_or_removed() {
 }
 
 #[test]
+fn nothing_is_written_outside_the_output_and_cache_folders() {
+    let project = Project::with_blake3();
+    project.reach("init pkg").exits(0);
+    project.write("home/note", "the user's");
+    let (before, home) = (tree(&project.path("")), project.path("home"));
+    let touched = || fs::metadata(&home).unwrap().modified().unwrap();
+    let untouched = touched();
+    let mut command = project.command("make --out pkg --cache-dir cache");
+    support::run(command.envs(["HOME", "TMPDIR", "XDG_CACHE_HOME"].map(|name| (name, &home)))).exits(0);
+    let mut after = tree(&project.path(""));
+    after.retain(|file, _| {
+        before.contains_key(file) || !(file.starts_with("pkg/") || file.starts_with("cache/"))
+    });
+    assert_eq!((after, touched()), (before, untouched));
+}
+
+#[test]
 #[cfg(unix)]
 fn links_in_the_output_folder_lead_no_write_outside_it() {
     use std::os::unix::fs::symlink;

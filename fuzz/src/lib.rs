@@ -4,6 +4,7 @@
 //! Any input may be refused. None may cause a panic, or an error that reach calls its own bug.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use reach::error::Result;
 use reach::lower::{self, Target};
@@ -11,7 +12,19 @@ use reach::manifest::{Manifest, Source};
 use reach::wasm::{Feature, Features, Module, Scan};
 use reach::{glue, js, script};
 
-const PACKAGE_OF_RECORD: &[u8] = include_bytes!("../../dist-record/demo_bg.wasm");
+static MODULES: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
+    let small = include_str!("../../tests/fixtures/glue/module.wat").replace("IMPORTS", "wbg");
+    let [small, empty] = [&small, "(module)"].map(|text| wat::parse_str(text).expect("each is a module"));
+    [include_bytes!("../../dist-record/demo_bg.wasm").to_vec(), small, empty]
+});
+
+/// With the built-in patches.
+static SETTINGS: LazyLock<glue::Settings> = LazyLock::new(|| {
+    let source = Source::new("reach.toml", "[package]\nname = 'a'\nglue = 'a.js'\nwasm = 'a.wasm'");
+    let manifest = Manifest::parse(&source, Path::new("reach.toml")).expect("it is a manifest");
+    let patches = manifest.patches.into_iter().map(|patch| (patch.name, patch.value)).collect();
+    glue::Settings { patches, ..glue::Settings::default() }
+});
 
 fn accepted<T>(result: Result<T>) -> Option<T> {
     result.inspect_err(|error| assert!(!error.to_string().contains("a bug in reach"), "{error}")).ok()
@@ -28,7 +41,7 @@ pub fn module(bytes: &[u8]) {
         else {
             continue;
         };
-        let adapter = accepted(lower::adapter(&module, &scan, &target));
+        let adapter = accepted(lower::bare_adapter(&module, &scan, &target));
         let engine =
             javascript.then(|| accepted(js::compile(&lowered.wasm, &js::Options::default()))).flatten();
         for expression in adapter.into_iter().chain(engine.map(|engine| engine.script)) {
@@ -37,16 +50,20 @@ pub fn module(bytes: &[u8]) {
     }
 }
 
-/// The input is the glue of the package of record, and also every file that it imports.
+/// The input is glue, and also every file that it imports. Its module is the one whose import it names.
 pub fn glue(bytes: &[u8]) {
-    let module = Module::parse(PACKAGE_OF_RECORD).expect("the package of record is a module");
+    let text = String::from_utf8_lossy(bytes);
+    let mut modules = MODULES.iter().map(|wasm| Module::parse(wasm).expect("each is a module"));
+    let module =
+        modules.find(|module| module.imports.first().is_none_or(|import| text.contains(import.name)));
+    let module = module.expect("the last has no imports");
     let mut reads = 0;
     let mut read = |_: &str| {
         reads += 1;
         Ok(if reads < 4 { bytes.to_vec() } else { Vec::new() })
     };
     let Some(files) = accepted(glue::discover("demo.js", &module, &mut read)) else { return };
-    if let Some(built) = accepted(glue::build(&files, &module, &glue::Settings::default())) {
+    if let Some(built) = accepted(glue::build(&files, &module, &SETTINGS)) {
         script::check_es5(&format!("({});", built.script)).expect("reach emits ES5");
     }
 }

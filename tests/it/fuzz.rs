@@ -32,24 +32,40 @@ fn survives(name: &str, target: fn(&[u8]), seeds: &[Vec<u8>], rounds: usize) {
     }
 }
 
-fn text_modules(folder: &Path) -> Vec<PathBuf> {
+fn files_below(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let below = paths.flat_map(|path| if path.is_dir() { text_modules(&path) } else { vec![path] });
-    let mut files: Vec<_> = below.filter(|path| path.extension().is_some_and(|end| end == "wat")).collect();
+    let below = paths.flat_map(|path| if path.is_dir() { files_below(&path, extension) } else { vec![path] });
+    let mut files: Vec<_> =
+        below.filter(|path| path.extension().is_some_and(|end| end == extension)).collect();
     files.sort();
     files
 }
 
 #[test]
 fn module() {
-    let seeds: Vec<_> =
-        text_modules(&repo("tests/fixtures")).iter().filter_map(|file| wat::parse_file(file).ok()).collect();
+    let seeds: Vec<_> = files_below(&repo("tests/fixtures"), "wat")
+        .iter()
+        .filter_map(|file| wat::parse_file(file).ok())
+        .collect();
     survives("module", targets::module, &seeds, 20);
 }
 
 #[test]
 fn glue() {
-    survives("glue", targets::glue, &[fs::read(repo("dist-record/demo.js")).unwrap()], 10);
+    let read = |path: &str| fs::read_to_string(repo(path)).unwrap();
+    let mut seeds = vec![read("dist-record/demo.js")];
+    for shape in files_below(&repo("tests/fixtures/glue/shapes"), "txt") {
+        let case =
+            fs::read_to_string(shape).unwrap().replace("CORE\n", &read("tests/fixtures/glue/core.txt"));
+        seeds.extend(case.split("//// ").skip(1).map(|file| file.split_once('\n').unwrap().1.to_owned()));
+    }
+    // Each function is a package of its own, so that one mutation counts for more.
+    for file in files_below(&repo("tests/fixtures/glue/runtime"), "js") {
+        let init = "export default async function init(bytes) { await WebAssembly.instantiate(bytes, {}); }";
+        let text = fs::read_to_string(file).unwrap();
+        seeds.extend(text.split("\nexport ").skip(1).map(|function| format!("{init}\nexport {function}")));
+    }
+    survives("glue", targets::glue, &seeds.into_iter().map(String::into_bytes).collect::<Vec<_>>(), 3);
 }
 
 #[test]

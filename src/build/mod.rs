@@ -37,7 +37,7 @@ pub struct Options<'a> {
     pub policy: Policy,
     /// Nodes, rungs, profiles or files. None is everything.
     pub nodes: &'a [String],
-    pub progress: &'a dyn Fn(Progress<'_>),
+    pub progress: &'a (dyn Fn(Progress<'_>) + Sync),
 }
 
 /// What the record means to a build.

@@ -111,7 +111,8 @@ struct CleanArgs {
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let ui = Ui::new(cli.quiet);
-    match start_threads(cli.jobs).and_then(|()| dispatch(cli.command, &ui)) {
+    // On a worker, a command starts parallel work without handing it to another thread and sleeping.
+    match start_threads(cli.jobs).and_then(|()| rayon::scope(|_| dispatch(cli.command, &ui))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             ui.error(&error);

@@ -96,13 +96,19 @@ impl Artifact {
     }
 }
 
-/// The artifacts that a node declared as its inputs. Asking for another is a bug, and panics.
+/// The artifacts that a node declared as its inputs, and those of its hints that were built.
 pub struct Inputs(pub(super) Vec<(NodeId, Artifact)>);
+
+impl Inputs {
+    pub fn get(&self, id: NodeId) -> Option<&Artifact> {
+        self.0.iter().find(|(input, _)| *input == id).map(|(_, artifact)| artifact)
+    }
+}
 
 impl std::ops::Index<NodeId> for Inputs {
     type Output = Artifact;
 
     fn index(&self, id: NodeId) -> &Artifact {
-        &self.0.iter().find(|(input, _)| *input == id).expect("a node reads only its declared inputs").1
+        self.get(id).expect("a node reads only its declared inputs")
     }
 }

@@ -1,8 +1,8 @@
 //! The content-addressed cache: a flat folder that holds no path, so it can be moved.
 //!
 //! `KEY.node` gives an output's hash, size and facts, `HASH.bytes` its bytes, and `HASH.keys` the keys of the
-//! last build. Files appear by rename and are checked when read, so concurrent runs need no lock and damage
-//! is a miss. A cache that cannot be written only costs time.
+//! last build. Files are checked when read, so concurrent runs need no lock, and one that is damaged or half
+//! written is a miss. A cache that cannot be written only costs time.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -62,11 +62,9 @@ impl Cache {
 
     pub(super) fn put(&self, key: Digest, artifact: &Artifact, bytes: &[u8]) {
         self.grew.store(true, Ordering::Relaxed);
-        let path = self.path(artifact.sha256, "bytes");
         // Most nodes' bytes are their facts again, or empty, and need no file.
-        let present = artifact.facts.as_bytes().starts_with(bytes)
-            || Digest::of_file(&path).is_ok_and(|found| found == artifact.sha256);
-        if present || self.write(&path, bytes).is_ok() {
+        let is_inline = artifact.facts.as_bytes().starts_with(bytes);
+        if is_inline || self.write(&self.path(artifact.sha256, "bytes"), bytes).is_ok() {
             self.write_json(key, "node", &(artifact.sha256, artifact.size, &*artifact.facts));
         }
     }
@@ -151,9 +149,24 @@ impl Cache {
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        if !self.dir.exists() {
+        let created = File::create_new(path).or_else(|error| {
+            if error.kind() != io::ErrorKind::NotFound {
+                return Err(error);
+            }
             fs::create_dir_all(&self.dir)?;
             fs::write(self.dir.join(".gitignore"), GITIGNORE)?;
+            File::create_new(path)
+        });
+        match created {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => self.replace(path, bytes),
+            created => created?.write_all(bytes),
+        }
+    }
+
+    /// By rename, since another run may be reading or writing the file that is there.
+    fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        if fs::read(path).is_ok_and(|found| found == bytes) {
+            return Ok(());
         }
         // Not `tempfile_in`, whose files only their owner can read.
         let mut staged = tempfile::Builder::new()

@@ -16,10 +16,10 @@ pub struct Key {
 
 impl Key {
     pub fn of(graph: &Graph<'_>, node: &Node<'_>, inputs: &Inputs) -> Self {
-        let inputs = inputs
-            .0
+        let inputs = node
+            .inputs
             .iter()
-            .map(|(id, artifact)| (graph[*id].name.clone(), artifact.identity(!node.reads_only_bytes)));
+            .map(|id| (graph[*id].name.clone(), inputs[*id].identity(!node.reads_only_bytes)));
         Self { build: BUILD.to_owned(), declaration: Digest::of(&node.declaration), inputs: inputs.collect() }
     }
 

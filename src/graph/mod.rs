@@ -41,6 +41,9 @@ pub struct Node<'a> {
     pub inputs: Vec<NodeId>,
     /// Nodes that must pass first if they are being built at all. Their outputs are not read.
     pub after: Vec<NodeId>,
+    /// Like `after`, but it may read them to save work. They are no part of its key, so its output must be the
+    /// same without them.
+    pub hints: Vec<NodeId>,
     /// Where the output goes, below the output folder.
     pub file: Option<String>,
     /// Further names that select it, along with the other nodes that have them.
@@ -78,12 +81,13 @@ impl<'a> Node<'a> {
     }
 
     fn with(name: String, declaration: String, inputs: Vec<NodeId>, work: Work<'a>) -> Self {
-        let (after, file, groups) = Default::default();
+        let (after, hints, file, groups) = Default::default();
         Self {
             name,
             declaration,
             inputs,
             after,
+            hints,
             file,
             groups,
             cost: 1,
@@ -101,6 +105,10 @@ impl<'a> Node<'a> {
 
     pub fn after(self, nodes: &[NodeId]) -> Self {
         Self { after: nodes.to_vec(), ..self }
+    }
+
+    pub fn hinted_by(self, nodes: impl IntoIterator<Item = NodeId>) -> Self {
+        Self { hints: nodes.into_iter().collect(), ..self }
     }
 
     pub fn in_groups<'g>(self, groups: impl IntoIterator<Item = &'g str>) -> Self {
@@ -132,7 +140,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn prerequisites(&self) -> impl Iterator<Item = NodeId> {
-        self.inputs.iter().chain(&self.after).copied()
+        self.inputs.iter().chain(&self.after).chain(&self.hints).copied()
     }
 }
 

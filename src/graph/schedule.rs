@@ -1,13 +1,13 @@
 //! Runs a graph on rayon's pool, the longest remaining path first.
 //!
-//! The calling thread does the bookkeeping and hands a node to the pool only when all it needs is there, so no
+//! Whichever thread finishes a node does the bookkeeping, and hands out the nodes that have all they need, so no
 //! worker ever waits for a dependency. At most one node per thread is out at a time, which keeps the choice of
 //! the next one here; a worker with no node of its own helps inside the others.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use super::key::Key;
@@ -18,7 +18,7 @@ pub struct Scheduler<'a> {
     pub cache: Option<Arc<Cache>>,
     /// If set, every node runs, for this reason, and the cache is only written.
     pub distrust: Option<&'a str>,
-    pub progress: &'a dyn Fn(Progress<'_>),
+    pub progress: &'a (dyn Fn(Progress<'_>) + Sync),
 }
 
 pub struct Progress<'a> {
@@ -52,6 +52,7 @@ struct Slot {
 struct State<'g, 'a> {
     graph: &'g Graph<'a>,
     scheduler: &'g Scheduler<'g>,
+    epoch: Instant,
     slots: Vec<Slot>,
     /// Nodes whose prerequisites have finished, not yet looked up.
     unblocked: Vec<NodeId>,
@@ -63,48 +64,41 @@ struct State<'g, 'a> {
 
 impl Scheduler<'_> {
     /// Builds `wanted`. After a failure, nodes that do not depend on it still run, so that all errors come
-    /// together. Must not be called from one of rayon's own threads.
+    /// together.
     pub fn run(&self, graph: &Graph<'_>, wanted: &[NodeId]) -> Result<Run> {
-        let mut state = State::new(graph, self, wanted);
-        let total = state.slots.iter().filter(|slot| slot.wanted).count();
-        let (epoch, (sender, receiver)) = (Instant::now(), mpsc::channel());
-        rayon::in_place_scope(|scope| {
-            let mut running: Vec<&str> = Vec::new();
-            loop {
-                while let Some(id) = state.unblocked.pop() {
-                    state.look_up(id);
-                }
-                let done = state.slots.iter().filter(|slot| slot.finished.is_some()).count();
-                while running.len() < rayon::current_num_threads()
-                    && let Some((id, function)) = state.next()
-                {
-                    running.push(&graph[id].name);
-                    let (inputs, sender) = (state.inputs(id), sender.clone());
-                    let store = self.cache.clone().zip(state.slots[id.0].key.as_ref().map(Key::digest));
-                    scope.spawn(move |_| {
-                        let start = epoch.elapsed();
-                        let result = execute(&graph[id].name, function, inputs, store);
-                        _ = sender.send((id, result, start, epoch.elapsed() - start));
-                    });
-                    (self.progress)(Progress { done, total, running: &running, started: Some(&graph[id]) });
-                }
-                if running.is_empty() {
-                    break;
-                }
-                (self.progress)(Progress { done, total, running: &running, started: None });
-                let (id, result, start, took) = receiver.recv().expect("this thread holds a sender");
-                running.retain(|name| *name != graph[id].name);
-                state.slots[id.0].is_running = false;
-                match result {
-                    Ok(artifact) => {
-                        let why = std::mem::take(&mut state.slots[id.0].why);
-                        state.finish(id, artifact, How::Ran { why, start, took });
-                    }
-                    Err(error) => _ = state.errors.insert(id, error),
-                }
-            }
+        let state = Mutex::new(State::new(graph, self, wanted));
+        rayon::in_place_scope(|scope| advance(scope, &state, None));
+        state.into_inner().expect("bookkeeping does not panic").conclude()
+    }
+}
+
+/// A node that has run: its result, and when it started.
+type Ended = (NodeId, Result<Artifact>, Instant);
+
+/// Takes in the node that `ended`, and starts all that can start.
+fn advance<'s, 'g: 's, 'a: 'g>(
+    scope: &rayon::Scope<'s>,
+    shared: &'s Mutex<State<'g, 'a>>,
+    ended: Option<Ended>,
+) {
+    let mut state = shared.lock().expect("bookkeeping does not panic");
+    if let Some(ended) = ended {
+        state.end(ended);
+    }
+    while let Some(id) = state.unblocked.pop() {
+        state.look_up(id);
+    }
+    while let Some((id, function)) = state.next() {
+        let (name, inputs) = (&state.graph[id].name, state.inputs(id));
+        let store = state.scheduler.cache.clone().zip(state.slots[id.0].key.as_ref().map(Key::digest));
+        state.report(Some(id));
+        scope.spawn(move |scope| {
+            let start = Instant::now();
+            advance(scope, shared, Some((id, execute(name, function, inputs, store), start)));
         });
-        state.conclude()
+    }
+    if state.running().next().is_some() {
+        state.report(None);
     }
 }
 
@@ -153,19 +147,55 @@ impl<'g, 'a> State<'g, 'a> {
                 before.priority = before.priority.max(priority);
                 before.dependents.push(id);
             }
-            node.inputs.iter().for_each(|input| slots[input.0].readers += 1);
+            node.inputs.iter().chain(&node.hints).for_each(|input| slots[input.0].readers += 1);
         }
         let last_keys = scheduler.cache.as_ref().map(|cache| cache.last_keys()).unwrap_or_default();
         let (runnable, first_with_key, errors) = Default::default();
-        Self { graph, scheduler, slots, unblocked, runnable, first_with_key, last_keys, errors }
+        Self {
+            graph,
+            scheduler,
+            epoch: Instant::now(),
+            slots,
+            unblocked,
+            runnable,
+            first_with_key,
+            last_keys,
+            errors,
+        }
     }
 
     fn inputs(&self, id: NodeId) -> Inputs {
-        let artifact = |input: &NodeId| {
-            let finished = self.slots[input.0].finished.as_ref().expect("inputs finish first");
-            (*input, finished.artifact.clone())
-        };
-        Inputs(self.graph[id].inputs.iter().map(artifact).collect())
+        let artifact =
+            |input: &NodeId| Some((*input, self.slots[input.0].finished.as_ref()?.artifact.clone()));
+        Inputs(self.graph[id].inputs.iter().chain(&self.graph[id].hints).filter_map(artifact).collect())
+    }
+
+    fn running(&self) -> impl Iterator<Item = &'g Node<'a>> {
+        self.graph.nodes().filter(|(id, _)| self.slots[id.0].is_running).map(|(_, node)| node)
+    }
+
+    fn report(&self, started: Option<NodeId>) {
+        (self.scheduler.progress)(Progress {
+            done: self.slots.iter().filter(|slot| slot.finished.is_some()).count(),
+            total: self.slots.iter().filter(|slot| slot.wanted).count(),
+            running: &self.running().map(|node| node.name.as_str()).collect::<Vec<_>>(),
+            started: started.map(|id| &self.graph[id]),
+        });
+    }
+
+    fn end(&mut self, (id, result, started): Ended) {
+        self.slots[id.0].is_running = false;
+        match result {
+            Ok(artifact) => {
+                let why = std::mem::take(&mut self.slots[id.0].why);
+                self.finish(
+                    id,
+                    artifact,
+                    How::Ran { why, start: started - self.epoch, took: started.elapsed() },
+                );
+            }
+            Err(error) => _ = self.errors.insert(id, error),
+        }
     }
 
     /// Finishes a node at once if its result is known, and otherwise arranges for it to be computed.
@@ -223,7 +253,7 @@ impl<'g, 'a> State<'g, 'a> {
         loop {
             let &(_, Reverse(id)) = self.runnable.peek()?;
             let node = &self.graph[id];
-            if self.is_better_kept(id) {
+            if self.running().count() >= rayon::current_num_threads() || self.is_better_kept(id) {
                 return None;
             }
             self.runnable.pop();
@@ -275,7 +305,7 @@ impl<'g, 'a> State<'g, 'a> {
                 self.unblocked.push(next);
             }
         }
-        for &before in &self.graph[id].inputs {
+        for &before in self.graph[id].inputs.iter().chain(&self.graph[id].hints) {
             self.slots[before.0].readers -= 1;
             if !self.keeps_bytes(before)
                 && let Some(finished) = &mut self.slots[before.0].finished

@@ -71,7 +71,7 @@ fn the_longest_path_starts_first() {
     let long = graph.add(Node::new("long", "a", [], idle).costs(50));
     let head = graph.add(Node::new("head", "b", [], idle).costs(1));
     let tail = graph.add(Node::new("tail", "c", [head], idle).costs(60));
-    let first = std::cell::OnceCell::new();
+    let first = std::sync::OnceLock::new();
     let progress = |progress: Progress<'_>| _ = first.set(progress.running[0].to_owned());
     Scheduler { progress: &progress, ..UNCACHED }.run(&graph, &[long, tail]).unwrap();
     assert_eq!(first.get().unwrap(), "head");

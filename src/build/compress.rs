@@ -2,6 +2,9 @@
 
 use std::io::{self, Write};
 
+use brotli::enc::StandardAlloc;
+use brotli::enc::encode::{BrotliEncoderOperation, BrotliEncoderStateStruct};
+
 use crate::error::{Error, Result};
 use crate::graph::{Artifact, Graph, Node, NodeId, Output};
 use crate::manifest;
@@ -13,25 +16,14 @@ pub enum Codec {
 }
 
 impl Codec {
-    pub fn compress(self, mut bytes: &[u8], mut sink: impl Write) -> io::Result<()> {
+    pub fn compress(self, bytes: &[u8], sink: impl Write) -> io::Result<()> {
         match self {
             Self::Gzip(level) => {
                 let mut encoder = flate2::write::GzEncoder::new(sink, flate2::Compression::new(level));
                 encoder.write_all(bytes)?;
                 encoder.try_finish()
             }
-            Self::Brotli(level) => {
-                // The usual window is 2^22. One that still spans a small file finds the same matches, and
-                // is much quicker to set up.
-                let window = (bytes.len() + 16).next_power_of_two().ilog2().clamp(17, 22);
-                let params = brotli::enc::BrotliEncoderParams {
-                    quality: level as i32,
-                    lgwin: window as i32,
-                    size_hint: bytes.len(),
-                    ..Default::default()
-                };
-                brotli::BrotliCompress(&mut bytes, &mut sink, &params).map(drop)
-            }
+            Self::Brotli(level) => brotli(level, bytes, sink),
         }
     }
 
@@ -71,6 +63,38 @@ impl Codec {
         let size = packed.len();
         Ok(Output::bytes(packed).with_facts(&size))
     }
+}
+
+fn brotli(level: u32, bytes: &[u8], mut sink: impl Write) -> io::Result<()> {
+    let mut encoder = BrotliEncoderStateStruct::new(StandardAlloc::default());
+    // The usual window is 2^22. One that still spans a small file finds the same matches, and is much quicker
+    // to set up.
+    encoder.params.lgwin = (bytes.len() + 16).next_power_of_two().ilog2().clamp(17, 22) as i32;
+    (encoder.params.quality, encoder.params.size_hint) = (level as i32, bytes.len());
+    // Left alone, the encoder moves its list of commands to a slightly longer one after every 64 KB, which
+    // took a quarter of its time. This is room for a block of 2^23 bytes of code, and it grows if need be.
+    encoder.cmd_alloc_size_ = bytes.len().min(1 << 23) / 11 + bytes.len().min(1 << 16);
+    encoder.commands_ = vec![Default::default(); encoder.cmd_alloc_size_].into();
+
+    let (mut unread, mut read, mut buffer) = (bytes.len(), 0, [0; 4096]);
+    while !encoder.is_finished() {
+        let (mut room, mut written) = (buffer.len(), 0);
+        if !encoder.compress_stream(
+            BrotliEncoderOperation::BROTLI_OPERATION_FINISH,
+            &mut unread,
+            bytes,
+            &mut read,
+            &mut room,
+            &mut buffer,
+            &mut written,
+            &mut None,
+            &mut |_, _, _, _| {},
+        ) {
+            return Err(io::Error::other("the encoder failed"));
+        }
+        sink.write_all(&buffer[..written])?;
+    }
+    Ok(())
 }
 
 struct Counter(u64);

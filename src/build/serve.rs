@@ -188,10 +188,12 @@ fn runtime(graph: &mut Graph<'_>, index: &Index, derived: &Derived<'_>) {
 
 fn loader(graph: &mut Graph<'_>, manifest: &Manifest, plan: NodeId) -> Result<()> {
     let read_plan = move |inputs: &Inputs| inputs[plan].facts::<(Index, LoaderPlan)>().map(|(_, plan)| plan);
-    let node = Node::new("loader", "loader", [plan], move |inputs| {
-        emit::loader(&read_plan(inputs)?).map(Output::bytes)
+    let core = Node::new("loader.core", "loader.core", [], |_| Ok(Output::data(&emit::Core::new()?)));
+    let core = graph.add(core.costs(2_000_000));
+    let node = Node::new("loader", "loader", [core, plan], move |inputs| {
+        emit::loader(&inputs[core].facts()?, &read_plan(inputs)?).map(Output::bytes)
     });
-    graph.add(node.writes(&manifest.loader.file).costs(2_000_000));
+    graph.add(node.writes(&manifest.loader.file).costs(300_000));
 
     for companion in Companion::ALL {
         let name = format!("loader.{}", json!(companion).as_str().unwrap_or_default());
@@ -200,8 +202,10 @@ fn loader(graph: &mut Graph<'_>, manifest: &Manifest, plan: NodeId) -> Result<()
         if graph.nodes().any(|(_, node)| node.is_source() && node.name == file) {
             continue;
         }
-        let node = Node::new(&name, &name, [plan], move |inputs| {
-            Ok(companion.text(&read_plan(inputs)?)?.map_or_else(Output::absent, Output::bytes))
+        let node = Node::new(&name, &name, [core, plan], move |inputs| {
+            Ok(companion
+                .text(&inputs[core].facts()?, &read_plan(inputs)?)?
+                .map_or_else(Output::absent, Output::bytes))
         });
         graph.add(node.writes(file).in_groups(["loader"]));
     }

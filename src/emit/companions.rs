@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::error::Result;
 use crate::script;
 
-use super::loader::context;
+use super::loader::{Core, context};
 use super::plan::{LoaderPlan, ShippedEntry};
 use super::scripts::handover_key;
 use super::template::{recipe, render};
@@ -38,7 +38,7 @@ impl Companion {
     }
 
     /// `None` where this package does not need the file.
-    pub fn text(self, plan: &LoaderPlan) -> Result<Option<String>> {
+    pub fn text(self, core: &Core, plan: &LoaderPlan) -> Result<Option<String>> {
         let package_json = |kind: &str| format!("{:#}\n", json!({ "type": kind }));
         Ok(Some(match (self, plan.entry()) {
             (Self::ImportScript, Some(ShippedEntry::Module { .. })) => {
@@ -47,30 +47,30 @@ impl Companion {
             (Self::ShippedPackageJson, Some(ShippedEntry::Module { .. })) => package_json("module"),
             (Self::ShippedPackageJson, Some(ShippedEntry::CommonJs)) => package_json("commonjs"),
             (Self::ImportScript | Self::ShippedPackageJson, _) => return Ok(None),
-            (Self::ModuleEntry, _) => module_entry(plan)?,
-            (Self::Declarations, _) => declarations(plan)?,
+            (Self::ModuleEntry, _) => module_entry(core, plan)?,
+            (Self::Declarations, _) => declarations(core, plan)?,
         }))
     }
 }
 
-fn module_entry(plan: &LoaderPlan) -> Result<String> {
+fn module_entry(core: &Core, plan: &LoaderPlan) -> Result<String> {
     let builds = plan.rungs.iter().flat_map(|rung| &rung.builds).map(|build| &build.file);
     // An ES module is imported instead, so that a bundler follows it to its snippets.
     let classic_glue = plan.glue.iter().filter(|glue| matches!(glue.entry, ShippedEntry::Script { .. }));
     let files = builds.chain([&plan.runtime]).chain(classic_glue.map(|glue| &glue.file));
-    let mut context = context(plan)?;
+    let mut context = context(core, plan);
     context["assets"] = files.map(|file| json!({ "file": file, "url": relative_url(file) })).collect();
     context["glue_url"] = json!(plan.glue.as_ref().map(|glue| relative_url(&glue.file)));
     render(recipe!("load.mjs.j2"), context)
 }
 
-fn declarations(plan: &LoaderPlan) -> Result<String> {
+fn declarations(core: &Core, plan: &LoaderPlan) -> Result<String> {
     let types = plan.glue.as_ref().and_then(|glue| glue.types.as_ref());
     // TypeScript finds `a.d.ts` from `a.js`, and `a.d.mts` from `a.mjs`.
     let script = types
         .and_then(|types| types.rsplit_once(".d."))
         .map(|(stem, extension)| format!("./{stem}.{}", extension.replace("ts", "js")));
-    let mut context = context(plan)?;
+    let mut context = context(core, plan);
     context["types"] = json!(types.map(|types| format!("./{types}")));
     context["types_module"] = json!(script);
     render(recipe!("load.d.mts.j2"), context)

@@ -1,7 +1,6 @@
 //! `NAME-load.js`, and the core that it shares with the ES-module entry.
 
-use std::sync::LazyLock;
-
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::error::Result;
@@ -10,41 +9,50 @@ use crate::wasm::Feature;
 use super::companions::Companion;
 use super::plan::{LoaderPlan, ShippedEntry};
 use super::probes::probe;
-use super::template::{minified_function, recipe, render};
+use super::template::{literal, minified_function, recipe, render};
 
-static CORE: LazyLock<Result<String>> = LazyLock::new(|| {
-    let body = recipe!(
-        "global.js",
-        "steps.js",
-        "probe.js",
-        "choose.js",
-        "node-host.js",
-        "web-host.js",
-        "host.js",
-        "restrict.js",
-        "shipped.js",
-        "load.js"
-    );
-    minified_function("outerThis,plan,probes,entry", body)
-});
+/// The part of the loader that is the same for every package.
+#[derive(Serialize, Deserialize)]
+pub struct Core {
+    function: String,
+    /// A literal that lists each feature with its module.
+    probes: String,
+}
 
-pub fn loader(plan: &LoaderPlan) -> Result<String> {
-    let text = render(recipe!("load.js.j2"), context(plan)?)?;
-    crate::script::check_es5(&text)?;
+impl Core {
+    pub fn new() -> Result<Self> {
+        let body = recipe!(
+            "global.js",
+            "steps.js",
+            "probe.js",
+            "choose.js",
+            "node-host.js",
+            "web-host.js",
+            "host.js",
+            "restrict.js",
+            "shipped.js",
+            "load.js"
+        );
+        let probes = Feature::ALL.into_iter().map(|feature| Ok((feature, probe(feature)?)));
+        Ok(Self {
+            function: minified_function("outerThis,plan,probes,entry", body)?,
+            probes: literal(&json!(probes.collect::<Result<Vec<_>>>()?)),
+        })
+    }
+}
+
+pub fn loader(core: &Core, plan: &LoaderPlan) -> Result<String> {
+    let text = render(recipe!("load.js.j2"), context(core, plan))?;
+    // Only the arguments hold a user's text. A test checks the core.
+    crate::script::check_es5(text.strip_prefix(&core.function).unwrap_or(&text))?;
     Ok(text)
 }
 
 /// What both entries' templates need.
-pub(super) fn context(plan: &LoaderPlan) -> Result<serde_json::Value> {
-    let probes = Feature::ALL.into_iter().map(|feature| Ok((feature, probe(feature)?)));
+pub(super) fn context(core: &Core, plan: &LoaderPlan) -> serde_json::Value {
     let mut data = json!(plan);
     data["importer"] = Companion::ImportScript.file(&plan.file).into();
-    Ok(json!({
-        "core": CORE.clone()?,
-        "plan": data,
-        "probes": probes.collect::<Result<Vec<_>>>()?,
-        "shipped_global": shipped_global(plan),
-    }))
+    json!({ "core": core.function, "plan": data, "probes": core.probes, "shipped_global": shipped_global(plan) })
 }
 
 /// The classic script's global, where it can be written as a name. A `let` at the top of a script
@@ -52,4 +60,12 @@ pub(super) fn context(plan: &LoaderPlan) -> Result<serde_json::Value> {
 fn shipped_global(plan: &LoaderPlan) -> Option<&str> {
     let Some(ShippedEntry::Script { global, .. }) = plan.entry() else { return None };
     swc_ecma_ast::Ident::verify_symbol(global).ok().filter(|()| global.is_ascii()).map(|()| global.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_core_is_es5() {
+        crate::script::check_es5(&super::Core::new().unwrap().function).unwrap();
+    }
 }

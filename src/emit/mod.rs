@@ -10,6 +10,6 @@ mod scripts;
 mod template;
 
 pub use companions::{Companion, Workload, check_page};
-pub use loader::loader;
+pub use loader::{Core, loader};
 pub use plan::{Build, LoaderPlan, Profile, Rung, Shipped, ShippedEntry};
 pub use scripts::{JScript, j_script, runtime_script};

@@ -7,6 +7,8 @@ use crate::script;
 
 use super::template::{minified_function, recipe, render};
 
+const CLOSE: &str = "\n});\n";
+
 pub struct JScript<'a> {
     /// The package's name.
     pub name: &'a str,
@@ -33,6 +35,14 @@ pub fn runtime_script(name: &str, glue: Option<&str>, adapters: &[(&str, &str)])
     wrap(body, json!({ "key": handover_key(name, "runtime"), "rungs": rungs }), &members)
 }
 
+impl JScript<'_> {
+    /// Finds `engine` again in a finished script, from its length.
+    pub fn engine_in(script: &str, length: usize) -> &str {
+        let end = script.len() - CLOSE.len();
+        &script[end - length..end]
+    }
+}
+
 /// `NAME.j.PROFILE.js`.
 pub fn j_script(script: &JScript) -> Result<String> {
     let JScript { name, rung, profile, outside, glue, adapter, engine } = *script;
@@ -50,9 +60,25 @@ pub(super) fn handover_key(name: &str, script: &str) -> String {
 /// The `members` of the script's parts may be tens of MB, and were checked where they were made.
 /// They stay outside the wrapper's function, whose shortened names could capture their globals.
 fn wrap(body: &str, about: serde_json::Value, members: &[&str]) -> Result<String> {
-    const CLOSE: &str = "\n});\n";
     let wrapper = minified_function("outerThis,about,parts", body)?;
     let open = render(recipe!("script.js.j2"), json!({ "wrapper": wrapper, "about": about }))?;
-    script::check_es5(&format!("{open}{CLOSE}"))?;
+    // Only the arguments hold a user's text. A test checks the wrappers.
+    script::check_es5(&format!("{}{CLOSE}", open.strip_prefix(&wrapper).unwrap_or(&open)))?;
     Ok([&[open.as_str()], members, &[CLOSE]].concat().concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_wrappers_are_es5() {
+        let (name, rung, profile) = ("a", "J", "full");
+        let parts = JScript { name, rung, profile, outside: &[], glue: None, adapter: "1", engine: "23" };
+        let j = j_script(&parts).unwrap();
+        assert_eq!(JScript::engine_in(&j, 2), "23");
+        for text in [j, runtime_script(name, None, &[("L1", "1")]).unwrap()] {
+            script::check_es5(&text).unwrap();
+        }
+    }
 }

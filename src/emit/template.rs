@@ -28,7 +28,7 @@ pub(super) fn render(template: &str, context: impl Serialize) -> Result<String> 
 }
 
 /// An ASCII JavaScript literal that is safe inside `<script>`.
-fn literal(value: &serde_json::Value) -> String {
+pub(super) fn literal(value: &serde_json::Value) -> String {
     use serde_json::Value::{Array, Object, String};
     match value {
         String(text) => script::string_literal(text),

@@ -12,25 +12,6 @@ const STACK_PER_UNIT: usize = 12 << 10;
 /// Enough for a chain of files that import each other, at the limit on their number.
 const STACK_BASE: usize = 8 << 20;
 
-/// Words after which an expression or statement goes on, one level deeper.
-const PREFIX_WORDS: &[&str] = &[
-    "await",
-    "case",
-    "delete",
-    "do",
-    "else",
-    "extends",
-    "in",
-    "instanceof",
-    "new",
-    "of",
-    "return",
-    "throw",
-    "typeof",
-    "void",
-    "yield",
-];
-
 /// The bytes of stack that work on any of `sources` may need.
 pub fn stack_for<'a>(sources: impl IntoIterator<Item = &'a str>) -> Result<usize> {
     let deepest = sources.into_iter().map(|source| depth(source.as_bytes())).max().unwrap_or(0);
@@ -42,6 +23,12 @@ pub fn stack_for<'a>(sources: impl IntoIterator<Item = &'a str>) -> Result<usize
         .remedy("use the glue as wasm-bindgen wrote it"));
     }
     Ok(STACK_BASE + deepest * STACK_PER_UNIT)
+}
+
+/// Whether an expression or statement goes on after `word`, one level deeper.
+fn is_prefix(word: &[u8]) -> bool {
+    matches!(word, b"await" | b"case" | b"delete" | b"do" | b"else" | b"extends" | b"in" | b"instanceof")
+        || matches!(word, b"new" | b"of" | b"return" | b"throw" | b"typeof" | b"void" | b"yield")
 }
 
 fn depth(text: &[u8]) -> usize {
@@ -66,7 +53,7 @@ fn depth(text: &[u8]) -> usize {
                 let start = at - 1;
                 at += rest.iter().take_while(|&&next| is_word(next)).count();
                 let word = &text[start..at];
-                after_operand = !PREFIX_WORDS.iter().any(|prefix| prefix.as_bytes() == word);
+                after_operand = !is_prefix(word);
                 if word == b"else" {
                     depth = depth.max(depth_of_last_statement);
                 } else if may_end_statement && !matches!(word, b"in" | b"instanceof" | b"if") {

@@ -2,7 +2,7 @@
 //!
 //! Costs are rough nanoseconds. They only order the work.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -10,7 +10,7 @@ use serde_json::json;
 use super::context::{Context, Selection};
 use super::inputs::{self, LARGEST_MODULE};
 use crate::error::{Error, Result};
-use crate::graph::{Digest, Graph, Node, NodeId, Output};
+use crate::graph::{Artifact, Digest, Graph, Node, NodeId, Output};
 use crate::manifest::{Declared, Profile, Recipe, Rung, SHIPPED};
 use crate::wasm::{Features, Scan, typedwasm};
 use crate::{emit, js, lower};
@@ -61,6 +61,14 @@ pub struct BuildNodes<'a> {
 pub struct LoweredFacts {
     pub features: Features,
     pub dropped_sections: Vec<String>,
+}
+
+/// What another profile needs to take functions from a script.
+#[derive(Serialize, Deserialize)]
+struct ScriptFacts {
+    engine_length: usize,
+    bounds: Vec<usize>,
+    ledger: Option<js::Ledger>,
 }
 
 pub fn shipped_path(name: &str) -> String {
@@ -247,7 +255,11 @@ impl<'a> Layout<'_, 'a> {
                 builds: vec![BuildNodes { profile: None, file, lowered, output: lowered }],
             };
         }
-        let builds = profiles.iter().map(|nodes| {
+        // Each script takes what it can from that of the whole module, or else from the one before it.
+        let mut order: Vec<_> = profiles.iter().enumerate().collect();
+        order.sort_by_key(|(_, nodes)| nodes.keep.is_some());
+        let (mut precedent, has_whole) = (None, profiles.iter().any(|nodes| nodes.keep.is_none()));
+        let builds = order.into_iter().map(|(position, nodes)| {
             let profile = nodes.profile.name.as_str();
             let name = format!("{}.{profile}", rung.name);
             let (file, lowered, output) = match &rung.value.recipe {
@@ -265,13 +277,14 @@ impl<'a> Layout<'_, 'a> {
                     let lowered =
                         self.lower(format!("{name}.wasm"), target, nodes.keep, options.needs_names());
                     let lowered = self.graph.add(lowered);
-                    let output = self.javascript(rung, options, *nodes, [lowered, adapter], &file);
+                    let output = self.javascript(rung, options, *nodes, [lowered, adapter], precedent, &file);
+                    precedent = precedent.filter(|_| has_whole).or(Some([lowered, output]));
                     (file, lowered, output)
                 }
             };
-            BuildNodes { profile: Some(profile), file, lowered, output }
+            (position, BuildNodes { profile: Some(profile), file, lowered, output })
         });
-        RungNodes { rung, adapter, builds: builds.collect() }
+        RungNodes { rung, adapter, builds: builds.collect::<BTreeMap<_, _>>().into_values().collect() }
     }
 
     fn lower(
@@ -307,6 +320,7 @@ impl<'a> Layout<'_, 'a> {
         options: &'a js::Options,
         ProfileNodes { profile, keep, glue }: ProfileNodes<'a>,
         [lowered, adapter]: [NodeId; 2],
+        precedent: Option<[NodeId; 2]>,
         file: &str,
     ) -> NodeId {
         let (context, package) = (self.context, &self.context.manifest.package.name);
@@ -317,8 +331,9 @@ impl<'a> Layout<'_, 'a> {
         let inputs = [lowered, adapter].into_iter().chain(glue).chain(keep);
         let node = Node::new(&name, declaration, inputs, move |inputs| {
             let options = js::Options { names, ..options.clone() };
-            let compiled =
-                js::compile(&inputs[lowered].bytes()?, &options).map_err(|error| context.in_module(error))?;
+            let precedent = precedent.and_then(|[wasm, script]| inputs.get(wasm).zip(inputs.get(script)));
+            let compiled = compile(&inputs[lowered].bytes()?, &options, precedent)
+                .map_err(|error| context.in_module(error))?;
             let selection: Option<Selection> = keep.map(|keep| inputs[keep].facts()).transpose()?;
             let script = emit::j_script(&emit::JScript {
                 name: package,
@@ -329,18 +344,35 @@ impl<'a> Layout<'_, 'a> {
                 adapter: &inputs[adapter].text()?,
                 engine: &compiled.script,
             })?;
-            let script = Output::bytes(script);
-            Ok(if options.ledger { script.with_facts(&compiled.ledger) } else { script })
+            Ok(Output::bytes(script).with_facts(&ScriptFacts {
+                engine_length: compiled.script.len(),
+                bounds: compiled.bounds,
+                ledger: options.ledger.then_some(compiled.ledger),
+            }))
         });
+        let node = node.hinted_by(precedent.into_iter().flatten());
         let script =
             self.graph.add(node.writes(file).in_groups(groups).parallel().costs(context.module_size() * 100));
         if options.ledger {
             let ledger = Node::new(format!("{name}.ledger"), "ledger", [script], move |inputs| {
-                Ok(Output::bytes(format!("{:#}\n", inputs[script].facts::<serde_json::Value>()?)))
+                Ok(Output::bytes(format!("{:#}\n", json!(inputs[script].facts::<ScriptFacts>()?.ledger))))
             });
             let stem = file.strip_suffix(".js").unwrap_or(file);
             self.graph.add(ledger.writes(format!("{stem}.ledger.json")).in_groups(groups));
         }
         script
     }
+}
+
+/// `precedent` is another profile's lowered module and its script.
+fn compile(
+    wasm: &[u8],
+    options: &js::Options,
+    precedent: Option<(&Artifact, &Artifact)>,
+) -> Result<js::Compiled> {
+    let Some((module, script)) = precedent else { return js::compile(wasm, options) };
+    let (module, text, facts) = (module.bytes()?, script.bytes()?, script.facts::<ScriptFacts>()?);
+    let text = std::str::from_utf8(&text).map_err(|_| Error::bug("a script is not text"))?;
+    let script = emit::JScript::engine_in(text, facts.engine_length);
+    js::compile_after(wasm, options, Some(js::Precedent { wasm: &module, script, bounds: &facts.bounds }))
 }

@@ -18,6 +18,7 @@ mod options;
 mod placement;
 mod print;
 mod registers;
+mod reuse;
 mod runtime;
 mod structure;
 mod subset;
@@ -29,12 +30,13 @@ use serde::{Deserialize, Serialize};
 use wasmparser::FunctionBody;
 
 use crate::error::{Error, Result};
-use crate::script;
 use crate::wasm::{Feature, Features, Module};
 use context::Context;
 pub use ledger::{Accesses, Ledger};
 pub use options::{Options, Unguarded};
 use print::Printed;
+pub use reuse::Precedent;
+use reuse::Reuse;
 
 /// What `compile` takes as it is. Anything else must be lowered first.
 pub const FEATURES: Features = Features::of(&[
@@ -54,12 +56,21 @@ const MAX_PAGES: u64 = 32_768;
 pub struct Compiled {
     /// An expression whose value stands in for `WebAssembly`: see `link` in `recipes/j/core.js`.
     pub script: String,
-    /// Its functions are listed only if `Options::ledger` is set.
+    /// Where each function starts in `script`, and where the last one ends.
+    pub bounds: Vec<usize>,
+    /// How many functions were taken from a precedent.
+    pub reused: usize,
+    /// It counts only the others, and lists them only if `Options::ledger` is set.
     pub ledger: Ledger,
 }
 
 /// Compiles a valid module that uses only `FEATURES`.
 pub fn compile(wasm: &[u8], options: &Options) -> Result<Compiled> {
+    compile_after(wasm, options, None)
+}
+
+/// Gives the same script as `compile`, and sooner the more functions the module has in common with `precedent`.
+pub fn compile_after(wasm: &[u8], options: &Options, precedent: Option<Precedent>) -> Result<Compiled> {
     let module = Module::parse(wasm)?;
     if let Some(memory) = module.memories.iter().find(|memory| memory.initial > MAX_PAGES) {
         return Err(Error::input(format!(
@@ -70,21 +81,34 @@ pub fn compile(wasm: &[u8], options: &Options) -> Result<Compiled> {
     }
     let context = Context::new(&module, module.custom("name").is_some() && options.names);
     let first = module.imported_funcs();
-    let (functions, accesses): (Vec<Printed>, Vec<Accesses>) = (module.bodies.par_iter().enumerate())
-        .map(|(offset, body)| compile_function(&context, first + offset as u32, body, options))
+    let precedent = precedent.filter(|_| !options.ledger);
+    let reuse = precedent.map(|precedent| Reuse::new(&context, precedent)).transpose()?;
+    let (functions, accesses): (Vec<Printed>, Vec<Option<Accesses>>) = (module.bodies.par_iter().enumerate())
+        .map(|(offset, body)| {
+            let index = first + offset as u32;
+            if let Some(printed) = reuse.as_ref().and_then(|reuse| reuse.function(&context, index)) {
+                return Ok((printed, None));
+            }
+            compile_function(&context, index, body, options).map(|(printed, counts)| (printed, Some(counts)))
+        })
         .collect::<Result<Vec<_>>>()?
         .into_iter()
         .unzip();
 
     let frame = instance::frame(&context, &functions)?;
-    script::check_es5(&frame.runtime)?;
     subset::check(&[&frame.before_functions, &frame.after_functions])?;
     let mut pieces = vec![frame.before_functions.as_str()];
     pieces.extend(functions.iter().map(|function| function.text.as_str()));
+    let ends = pieces.iter().scan(0, |end, piece| {
+        *end += piece.len();
+        Some(*end)
+    });
+    let bounds = ends.collect();
     pieces.extend([frame.after_functions.as_str(), "(", &frame.runtime, ")"]);
 
     let mut ledger = Ledger::default();
-    for (index, accesses) in (first..).zip(accesses) {
+    let reused = accesses.iter().filter(|accesses| accesses.is_none()).count();
+    for (index, accesses) in (first..).zip(accesses).filter_map(|(index, counts)| Some((index, counts?))) {
         ledger.total += accesses;
         if options.ledger {
             ledger.functions.push(ledger::Entry {
@@ -94,7 +118,7 @@ pub fn compile(wasm: &[u8], options: &Options) -> Result<Compiled> {
             });
         }
     }
-    Ok(Compiled { script: pieces.concat(), ledger })
+    Ok(Compiled { script: pieces.concat(), bounds, reused, ledger })
 }
 
 fn compile_function<'a>(

@@ -23,6 +23,11 @@ pub enum Member {
 impl Member {
     const COUNT: u32 = 18;
 
+    pub fn all() -> impl Iterator<Item = Self> {
+        let views = View::ALL.into_iter().flat_map(|view| [Self::View(view), Self::Unshadowed(view)]);
+        views.chain([Self::DataView, Self::Copy, Self::Fill, Self::Object])
+    }
+
     fn index(self) -> u32 {
         match self {
             Self::View(view) => view as u32,

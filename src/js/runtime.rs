@@ -65,3 +65,11 @@ pub fn script(helpers: &[Helper]) -> Result<String> {
     source.push_str("]})()");
     Ok(script::minify(&source)?.trim_end_matches(';').to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_whole_runtime_is_es5() {
+        crate::script::check_es5(&super::script(super::Helper::ALL).unwrap()).unwrap();
+    }
+}

@@ -8,6 +8,7 @@ pub mod instruction;
 mod module;
 mod refusal;
 mod scan;
+mod twins;
 pub mod typedwasm;
 
 pub use constant::{Const, ConstOp};
@@ -17,3 +18,4 @@ pub use identify::PAST_A_LIMIT;
 pub use module::{Data, Element, Global, Mode, Module};
 pub use refusal::{Proposal, Refusal};
 pub use scan::{Scan, Usage, validate_declarations};
+pub use twins::Twins;

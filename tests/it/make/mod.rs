@@ -13,6 +13,7 @@ mod output;
 mod profiles;
 mod publish;
 mod record;
+mod sharing;
 
 use std::collections::BTreeMap;
 use std::fs;

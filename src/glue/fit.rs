@@ -29,7 +29,9 @@ pub fn check(cx: &Context, survey: &Survey, units: &Units) -> Result<()> {
             import.module
         )));
     }
-    let mut absent = units.absent_calls();
+    // wasm-bindgen gives every class a `free`, also one that has only static methods and no destructor.
+    let is_destructor = |name: &str| name.starts_with("__wbg_") && name.ends_with("_free");
+    let mut absent = units.absent_calls().filter(|(name, _)| !is_destructor(name));
     if let Some((name, span)) = absent.next() {
         let others: rustc_hash::FxHashSet<_> =
             absent.map(|(other, _)| other).filter(|other| *other != name).collect();

@@ -44,6 +44,12 @@ fn a_stale_view_is_noticed_by_its_buffer_being_detached() {
 }
 
 #[test]
+fn a_class_of_static_methods_needs_no_destructor() {
+    let class = "export class Tools { free() { wasm.__wbg_tools_free(0, 0); } static one() { return wasm.starts(); } }";
+    assert_works(&Package::of_shape("web").append("glue.js", class));
+}
+
+#[test]
 fn only_init_has_its_reading_redirected() {
     let wrapper = "import fs from 'fs';
         if (!fs.readFileSync('reach.toml').length) throw new Error('the top level lost readFileSync');

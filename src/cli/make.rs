@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use clap::ValueHint;
 
-use super::{CacheArgs, ManifestArgs, Ui, allocator, summary, watch};
+use super::{CacheArgs, ManifestArgs, Ui, summary, watch};
 use crate::build::{self, Outcome, Policy};
 use crate::error::Result;
 use crate::manifest::Manifest;
@@ -74,7 +74,6 @@ impl BuildArgs {
         ui: &Ui,
     ) -> Result<Outcome> {
         let start = Instant::now();
-        allocator::tune(manifest);
         let options = build::Options {
             out: self.out(manifest),
             cache: (!self.no_cache).then(|| self.cache.dir(&self.manifest)),

@@ -109,6 +109,7 @@ struct CleanArgs {
 }
 
 pub fn run() -> ExitCode {
+    allocator::tune();
     let cli = Cli::parse();
     let ui = Ui::new(cli.quiet);
     // On a worker, a command starts parallel work without handing it to another thread and sleeping.

@@ -3,7 +3,7 @@
 //! Changed files are written whole into a staging folder inside it, and only then renamed into place.
 //! Files that already have the right bytes are not touched.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -169,7 +169,9 @@ impl Publication<'_> {
     }
 
     fn commit(&self, changes: &[Change<'_>], stale: &[PathBuf], staging: &Path) -> io::Result<()> {
-        changes.iter().try_for_each(|change| fs::create_dir_all(files::folder_of(&change.target)))?;
+        let folders: BTreeSet<&Path> =
+            changes.iter().map(|change| files::folder_of(&change.target)).collect();
+        folders.into_iter().try_for_each(fs::create_dir_all)?;
         let arrivals = changes.iter().map(|change| (change.staged.clone(), change.target.clone()));
         let departures = stale
             .iter()

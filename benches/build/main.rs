@@ -135,10 +135,22 @@ fn resources(packages: &[&CorpusEntry]) {
 }
 
 fn commands(packages: &[&CorpusEntry]) {
-    heading("The other commands", &["Package", "init", "inspect", "record", "verify"]);
+    let columns = ["Package", "init", "inspect", "record", "verify", "test", "Of test, in the engines"];
+    heading("The other commands", &columns);
     for entry in packages {
         let (project, wasm) = (Project::corpus(entry), support::package(&entry.id).join(&entry.wasm));
         let wasm = wasm.to_str().unwrap();
+        let workloads = support::repo(&format!("tests/corpus/workloads/{}.js", entry.id));
+        project.declare(&format!("[test]\nworkloads = [{}]\n", support::toml_path(&workloads)));
+        // This builds, and fetches the engines.
+        measure::run(&mut project.reach(&["test", "--rung", "shipped"]));
+        // With one run at a time, what their times leave over is reach's own.
+        let mut report = String::new();
+        let serial =
+            time(|| report = support::run(&mut project.reach(&["test", "-j1", "--json"])).exits(0).stdout);
+        let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+        let engines: f64 =
+            report["runs"].as_array().unwrap().iter().map(|run| run["ms"].as_f64().unwrap()).sum();
         let mut init = || {
             _ = fs::remove_file(project.path("new.toml"));
             project.timed(&["init", wasm, "--manifest-path", "new.toml"])
@@ -148,7 +160,9 @@ fn commands(packages: &[&CorpusEntry]) {
             &mut || project.timed(&["inspect", wasm]),
             &mut || project.timed(&["record"]),
             &mut || project.timed(&["verify", "dist"]),
+            &mut || project.timed(&["test"]),
         ]);
-        println!("| {} | {} |", entry.id, times.map(|time| format!("{:.0} ms", time * 1e3)).join(" | "));
+        let times = times.map(|time| format!("{:.0} ms", time * 1e3)).join(" | ");
+        println!("| {} | {times} | {:.0}% |", entry.id, engines / serial / 10.0);
     }
 }

@@ -35,5 +35,5 @@ function stripToEs5(global) {
   keepOnly(global, 'eval parseInt parseFloat isNaN isFinite decodeURI decodeURIComponent encodeURI ' +
     'encodeURIComponent escape unescape Object Function Array String Boolean Number Date RegExp Error EvalError ' +
     'RangeError ReferenceError SyntaxError TypeError URIError Math JSON ArrayBuffer DataView Uint8ClampedArray ' +
-    typedArrays + ' global process Buffer console setTimeout clearTimeout setInterval clearInterval');
+    typedArrays + ' global Intl process Buffer console setTimeout clearTimeout setInterval clearInterval');
 }

@@ -47,10 +47,22 @@ function prepareCheck(fixtures) {
     return 'expected ' + (expect.json || expect.hex || '').slice(0, 100);
   }
 
-  function runWorkloads(loaded) {
-    var chosen = workloads.list.filter(function (workload) {
-      return loaded.profile === 'full' || workload.profile === loaded.profile;
+  /** Those that `reach test` runs in the profile. */
+  function workloadsIn(name, profiles) {
+    function outsideOf(wanted) {
+      return profiles.reduce(function (found, profile) { return profile.name === wanted ? profile.outside : found; }, []);
+    }
+    var outside = outsideOf(name);
+    return workloads.list.filter(function (workload) {
+      var unused = workload.profile && outsideOf(workload.profile);
+      return outside.every(function (absent) {
+        return workload.needs.indexOf(absent) < 0 && (unused ? unused.indexOf(absent) >= 0 : workload.needs.length > 0);
+      });
     });
+  }
+
+  function runWorkloads(loaded, profiles) {
+    var chosen = workloadsIn(loaded.profile, profiles);
     var index = 0;
     var cell;
     if (!chosen.length) row('workloads', 'none', 'for the profile ' + loaded.profile, 'absent');
@@ -97,7 +109,7 @@ function prepareCheck(fixtures) {
       link(rung, rung, options.profile);
     });
     profiles.forEach(function (profile) {
-      link('profile ' + profile, options.force, profile);
+      link('profile ' + profile.name, options.force, profile.name);
     });
     row('load', 'Browser', navigator.userAgent);
     if (!loader) {
@@ -113,7 +125,7 @@ function prepareCheck(fixtures) {
       row('load', 'Profile', loaded.profile);
       row('load', 'Why', loaded.reason);
       row('load', 'Time', Date.now() - started + ' ms');
-      if (!error) return runWorkloads(loaded);
+      if (!error) return runWorkloads(loaded, profiles);
       failures++;
       conclude('did not load');
     });

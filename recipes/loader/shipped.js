@@ -13,8 +13,10 @@ var claimedFor;
 /** @returns {string} why the package's own glue cannot be loaded here, or '' if it can */
 function shippedObstacle(host, glueAddress, wasmMoved) {
   var shape = plan.glue.entry;
-  var missing = GLUE_NEEDS.filter(function (name) {
-    return !root[name];
+  var missing = GLUE_NEEDS.concat(plan.glue.needs).filter(function (path) {
+    return !path.split('.').reduce(function (holder, name) {
+      return holder[name];
+    }, root);
   });
   if (shape.kind === 'bundler') return 'is for a bundler';
   if (missing.length) return 'needs ' + missing.join(', ');

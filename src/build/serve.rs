@@ -8,7 +8,7 @@ use super::context::Selection;
 use super::derive::{Derived, LoweredFacts, shipped_path};
 use super::index::{self, Index};
 use super::{CHECK_PAGE, Context, compress};
-use crate::conform::{Tool, read_tree};
+use crate::conform::{Sources, Tool};
 use crate::emit::{self, Companion, LoaderPlan, ShippedEntry};
 use crate::error::{Error, Result};
 use crate::graph::{Digest, Graph, Inputs, Node, NodeId, Output};
@@ -149,6 +149,7 @@ fn describe(
             file: shipped_path(&glue.files.entry),
             entry: shipped_entry(built),
             init_takes_object: built.init_takes_object,
+            needs: built.late_builtins.clone(),
             types: glue.types.as_deref().map(shipped_path),
         }),
         profiles,
@@ -211,14 +212,7 @@ fn loader(graph: &mut Graph<'_>, manifest: &Manifest, plan: NodeId) -> Result<()
     }
 
     if manifest.output.check_page {
-        let read = |paths: &[String]| {
-            let trees = paths
-                .iter()
-                .map(|path| read_tree(&manifest.dir, path.trim_start_matches("./").trim_end_matches('/')));
-            let trees = Error::collect(trees).map_err(|error| error.remedy("correct the path in [test]"))?;
-            Ok::<Vec<(String, Vec<u8>)>, Error>(trees.into_iter().flatten().collect())
-        };
-        let (workloads, fixtures) = (read(&manifest.test.workloads)?, read(&manifest.test.fixtures)?);
+        let [workloads, fixtures] = Sources::for_check_page(&manifest.test, &manifest.dir)?;
         let digests: Vec<_> =
             workloads.iter().chain(&fixtures).map(|(file, bytes)| (file, Digest::of(bytes))).collect();
         let node =

@@ -46,6 +46,13 @@ impl Sources {
         Ok(sources)
     }
 
+    /// The name and the bytes of each workload, and of each fixture.
+    pub fn for_check_page(test: &Test, folder: &Path) -> Result<[Vec<(String, Vec<u8>)>; 2]> {
+        let Self { workloads, fixtures, contents, .. } = Self::read(test, folder, None)?;
+        let with_bytes = |name: String| (name.clone(), contents[&name].clone());
+        Ok([workloads, fixtures].map(|names| names.into_iter().map(with_bytes).collect()))
+    }
+
     /// Reads a file, or all the files below a folder, and returns their names and whether it was a folder.
     fn add(&mut self, path: &str, commit: Option<&str>) -> Result<(Vec<String>, bool)> {
         let path = path.replace('\\', "/");

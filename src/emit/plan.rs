@@ -27,6 +27,8 @@ pub struct Shipped {
     pub entry: ShippedEntry,
     /// The init function wants `{ module_or_path }`, and warns about a bare argument.
     pub init_takes_object: bool,
+    /// The late built-ins that it names, as paths from the global object.
+    pub needs: Vec<String>,
     /// The glue's TypeScript declarations, where the package has them.
     pub types: Option<String>,
 }

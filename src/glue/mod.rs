@@ -81,6 +81,8 @@ pub struct Built {
     pub members: BTreeMap<String, BTreeSet<String>>,
     /// The globals and modules that the script takes from its host.
     pub host_services: Vec<String>,
+    /// What the shipped glue names that an engine new enough for the rest of it may still lack.
+    pub late_builtins: Vec<String>,
     pub links: Links,
 }
 
@@ -151,13 +153,25 @@ fn translate(
         (_, Some(init)) if init.name.as_deref() == Some("initSync") => Target::Bundler,
         (Format::Module, Some(_)) => Target::Web,
         (Format::CommonJs, None) => Target::Nodejs,
-        (_, Some(_)) if bundle.global.is_some() => Target::NoModules,
+        (_, Some(_)) if bundle.global.is_some() && !bundle.needs_commonjs => Target::NoModules,
         _ => Target::Bundler,
     };
     let (global, members) = (bundle.global.take(), units.members());
     let names = names::Names::of(&bundle.body, &survey, &api);
-    let (script, host_services) = package::write(cx, bundle, names)?;
+    let package::Written { script, host_services, late_builtins } = package::write(cx, bundle, names)?;
     let init_takes_object = survey.init_takes_object();
     let init = init.and_then(|init| init.name);
-    Ok(Built { script, target, global, init, init_takes_object, patches, api, members, host_services, links })
+    Ok(Built {
+        script,
+        target,
+        global,
+        init,
+        init_takes_object,
+        patches,
+        api,
+        members,
+        host_services,
+        late_builtins,
+        links,
+    })
 }

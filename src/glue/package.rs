@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use swc_atoms::Atom;
 use swc_common::util::take::Take;
 use swc_ecma_ast::*;
 
@@ -11,8 +12,22 @@ use super::{Context, builtins, runtime, split};
 use crate::error::{Error, Result};
 use crate::script::{ast, walk};
 
-/// Returns the script, and what it needs from its host.
-pub fn write(cx: &Context, bundle: Bundle, mut names: Names) -> Result<(String, Vec<String>)> {
+/// The parts for built-ins that came after all that `recipes/loader/shipped.js` asks of every engine.
+const LATE_PARTS: [(&str, &str); 5] = [
+    ("$$at", "Array.prototype.at"),
+    ("$$findLast", "Array.prototype.findLast"),
+    ("$$findLastIndex", "Array.prototype.findLastIndex"),
+    ("$$replaceAll", "String.prototype.replaceAll"),
+    ("$Object$hasOwn", "Object.hasOwn"),
+];
+
+pub struct Written {
+    pub script: String,
+    pub host_services: Vec<String>,
+    pub late_builtins: Vec<String>,
+}
+
+pub fn write(cx: &Context, bundle: Bundle, mut names: Names) -> Result<Written> {
     let Bundle { mut body, api, is_strict, .. } = bundle;
     let session = cx.session;
     let mut helpers = session.downlevel(&mut body)?;
@@ -22,7 +37,8 @@ pub fn write(cx: &Context, bundle: Bundle, mut names: Names) -> Result<(String, 
     body.splice(0..0, helpers);
 
     let mut stmts = Vec::from_iter(is_strict.then(|| ast::statement(ast::string("use strict"))));
-    stmts.extend(runtime_for(cx, &body)?);
+    let parts = parts_in(cx, &body);
+    stmts.extend(runtime_of(cx, &parts)?);
     stmts.extend(divide(cx, body, api)?);
     names.yield_to_globals(&stmts, &|_, context| builtins::is_global(cx, context));
 
@@ -36,16 +52,25 @@ pub fn write(cx: &Context, bundle: Bundle, mut names: Names) -> Result<(String, 
         .map_err(|error| error.remedy("reach cannot compile this to ES5; rewrite it with a [patch]"))?;
     let function = program.trim_end_matches(';').strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     let function = function.ok_or_else(|| Error::bug("the glue was not printed as one function"))?;
-    Ok((function.to_owned(), services.into_iter().collect()))
+    let late = LATE_PARTS.iter().filter(|(part, _)| parts.contains(&Atom::from(*part)));
+    Ok(Written {
+        script: function.to_owned(),
+        host_services: services.into_iter().collect(),
+        late_builtins: late.map(|(_, path)| path.to_string()).collect(),
+    })
 }
 
-fn runtime_for(cx: &Context, body: &[Stmt]) -> Result<Vec<Stmt>> {
+fn parts_in(cx: &Context, body: &[Stmt]) -> BTreeSet<Atom> {
     let mut parts = BTreeSet::new();
     walk::each_ident(body, &mut |name| {
         if name.ctxt == cx.runtime {
             parts.insert(name.sym.clone());
         }
     });
+    parts
+}
+
+fn runtime_of(cx: &Context, parts: &BTreeSet<Atom>) -> Result<Vec<Stmt>> {
     let mut program =
         Program::Script(cx.session.parse_script(&runtime::source(parts.iter().map(|name| &**name)))?);
     cx.session.resolve(&mut program, cx.runtime);

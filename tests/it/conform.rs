@@ -169,10 +169,10 @@ fn j_runs_without_webassembly_and_once_more_as_es5() {
     let project = Project::small("");
     project.write("more.js", "workload('has', {}, function () { return typeof WebAssembly; });");
     project.reach("test --engine node-24 --rung J").exits(1).says(r#"result: "undefined""#);
-    let probe = "var a = new Uint8Array(1); a.slice(0)[0] = 1; return [a[0], typeof BigInt, typeof Map, typeof Promise];";
+    let probe = "var a = new Uint8Array(1); a.slice(0)[0] = 1; return [a[0], typeof BigInt, typeof Map, typeof Promise, typeof Intl];";
     project.write("more.js", format!("workload('has', {{}}, function () {{ {probe} }});"));
     let ran = project.reach("test --engine node-24 --rung J").exits(1);
-    ran.says("node-24 as ES5, J").says(r#"result: [1,"undefined","undefined","undefined"]"#);
+    ran.says("node-24 as ES5, J").says(r#"result: [1,"undefined","undefined","undefined","object"]"#);
 }
 
 #[test]

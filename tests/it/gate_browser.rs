@@ -25,12 +25,21 @@ fn the_loader_works_in_a_browser() {
         run(reach(site).args(["make", "--out", name])).exits(0);
     }
     build_app(site);
+    build_check_page(site);
     run(Command::new(current_node()).arg(repo("tests/fixtures/browser/cases.mjs")).arg(site))
         .exits(0)
         .says("pass");
 }
 
-/// Type-checks a TypeScript app that awaits the ES-module entry, and bundles it with Vite.
+/// `checked/check.html`, from a folder of workloads that share a function and read a fixture.
+fn build_check_page(site: &Path) {
+    copy_folder(&repo("tests/fixtures/browser/checked"), site);
+    fs::write(site.join("calc.wasm"), wat::parse_file(repo("tests/fixtures/make/calc.wat")).unwrap())
+        .unwrap();
+    run(reach(site).args(["make", "--out", "checked"])).exits(0);
+}
+
+/// Type-checks a TypeScript app that awaits the ES-module entry, and bundles it with Vite and with webpack.
 fn build_app(site: &Path) {
     let app = site.join("app");
     copy_folder(&repo("tests/fixtures/browser/app"), &app);
@@ -49,4 +58,5 @@ fn build_app(site: &Path) {
         "../bundled",
     ]);
     assert_eq!(built.stderr, "", "Vite warned");
+    tool(&["pack.mjs"]);
 }

@@ -58,6 +58,8 @@ impl Bundler<'_> {
             };
             return Err(Error::input(cause).remedy("name wasm-bindgen's script as `glue`; for a rebundled one, set `global` to the name that it defines"));
         };
+        let mut targets = stmts.iter().filter_map(|stmt| ast::member_assignment(&stmt.as_expr()?.expr));
+        self.needs_commonjs = targets.any(|(target, _)| self.is_module_exports(target));
         let file = &mut self.files[0];
         file.format = Format::Script;
         file.exported = Ident::new(global.as_str().into(), Default::default(), file.scope);

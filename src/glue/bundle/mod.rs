@@ -57,6 +57,8 @@ pub struct Bundle {
     /// The variable that holds the package's exports once `body` has run.
     pub api: Ident,
     pub global: Option<String>,
+    /// It declares a global, and yet sets `module.exports` without asking whether there is one.
+    pub needs_commonjs: bool,
     /// Whether a file imports the .wasm file, in any way.
     pub imports_wasm: bool,
     /// The variable for the module's exports, if the glue imports them as a bundler allows.
@@ -97,6 +99,7 @@ struct Bundler<'a> {
     wasm_sources: FxHashMap<&'a str, Source>,
     wasm: Ident,
     global: Option<String>,
+    needs_commonjs: bool,
     is_strict: bool,
 }
 
@@ -117,6 +120,7 @@ pub fn bundle<'a>(
         wasm_sources: FxHashMap::default(),
         wasm: Ident::new_private("wasm".into(), Span::default()),
         global: settings.global.clone(),
+        needs_commonjs: false,
         is_strict: false,
     };
     bundler.load(&inputs.entry)?;
@@ -290,6 +294,7 @@ impl<'a> Bundler<'a> {
             is_strict: self.is_strict,
             api,
             global: self.global,
+            needs_commonjs: self.needs_commonjs,
             imports_wasm: self.wasm_place.is_some(),
             wasm,
             import_bindings,

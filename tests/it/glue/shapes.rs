@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::{Package, fixture, read};
-use crate::support::{current_node, node, run};
+use crate::support::{Ran, current_node, node, run};
 
 /// Also checks that loading leaves the globals and prototypes as they were.
 #[track_caller]
@@ -47,6 +47,33 @@ fn a_stale_view_is_noticed_by_its_buffer_being_detached() {
 fn a_class_of_static_methods_needs_no_destructor() {
     let class = "export class Tools { free() { wasm.__wbg_tools_free(0, 0); } static one() { return wasm.starts(); } }";
     assert_works(&Package::of_shape("web").append("glue.js", class));
+}
+
+/// Runs `before`, and then prints the loader's reason for shipped, and `api.echo` of its last word.
+fn load_shipped(package: &Package, before: &str) -> Ran {
+    package.make().exits(0);
+    let script = format!(
+        "{before}; require('./dist/demo-load.js').load({{ force: 'shipped' }}, (error, r) => console.log(r.reason, r.api.echo('ok')))"
+    );
+    run(Command::new(current_node()).args(["-e", &script]).current_dir(package.path(""))).exits(0).says(" ok")
+}
+
+#[test]
+fn shipped_glue_is_replaced_where_it_names_a_built_in_that_the_engine_lacks() {
+    let lack = "delete Array.prototype.findLast";
+    assert!(!load_shipped(&Package::of_shape("web"), lack).stdout.contains("runs under"));
+    let package =
+        Package::of_shape("web").edit("glue.js", "return lastHeard", "return [lastHeard].findLast(Boolean)");
+    assert!(!load_shipped(&package, "").stdout.contains("runs under"));
+    load_shipped(&package, lack).says("needs Array.prototype.findLast, so it runs under");
+}
+
+#[test]
+fn a_classic_script_that_also_sets_module_exports_is_replaced() {
+    let package =
+        Package::of_shape("no_modules_on_self").edit("glue.js", "globalThis.wasm_bindgen", "wasm_bindgen");
+    let package = package.edit("glue.js", "(function () {", "let wasm_bindgen;\n(function () {");
+    load_shipped(&package.append("glue.js", "module.exports = wasm_bindgen;"), "").says("runs under");
 }
 
 #[test]

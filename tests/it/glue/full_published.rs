@@ -8,7 +8,7 @@ use super::{fixture, read};
 use crate::support::{CorpusEntry, npm_package, reach, run, toml_path};
 
 #[test]
-#[ignore = "fetches and builds sixteen packages"]
+#[ignore = "fetches and builds 21 packages"]
 fn each_gives_the_originals_results_on_old_nodes() {
     let packages: Vec<CorpusEntry> =
         serde_json::from_str(&read(&fixture("published/packages.json"))).unwrap();

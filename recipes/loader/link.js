@@ -9,10 +9,11 @@
  * @param {any} adapter null for the original module
  * @param {Object|Function|undefined} bareImports
  * @param {Function|undefined} hostRequire
+ * @param {string} shipped the address of the folder `shipped/`
  */
-function link(engine, adapter, bareImports, hostRequire) {
+function link(engine, adapter, bareImports, hostRequire, shipped) {
   var namespace = adapter && adapter.namespace ? adapter.namespace(engine) : engine;
-  var glue = parts.glue && parts.glue(namespace, { global: root, require: hostRequire });
+  var glue = parts.glue && parts.glue(namespace, { global: root, require: hostRequire, shipped: shipped });
   var imports =
     glue ? glue.imports
     : typeof bareImports === 'function' ? bareImports(namespace)

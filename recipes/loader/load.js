@@ -16,7 +16,7 @@ function startWasm(host, rung, address, imports, note, done) {
   both(compile.bind(null, host, address, note), loadRuntime, function (error, compiled, link) {
     if (error) return done(error);
     instantiate(function (finish) {
-      var linked = link(wasm, rung.name, imports, host.require);
+      var linked = link(wasm, rung.name, imports, host.require, host.locate('shipped/'));
       function complete(instance) {
         return { api: linked.finish(instance.exports), namespace: linked.namespace };
       }
@@ -30,7 +30,7 @@ function startJavaScript(host, option, imports, done) {
   receive(host, option.build.file, option.rung.name + '/' + option.build.profile, function (error, start) {
     if (error) return done(error);
     instantiate(function (finish) {
-      finish(null, start(imports, host.require));
+      finish(null, start(imports, host.require, host.locate('shipped/')));
     }, done);
   });
 }

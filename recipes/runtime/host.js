@@ -35,7 +35,9 @@ function $util() {
   return $host.require ? $host.require('util') : { inspect: { custom: 'inspect' } };
 }
 
-var $importMeta = { url: $globalThis.location ? String($globalThis.location.href) : 'file:///' };
+/** The folder of the package's own files, for `import.meta.url`. Node and shells give it as a path. */
+var $shippedUrl = /^\w[\w+.-]+:/.test($host.shipped) ? $host.shipped
+  : 'file:///' + encodeURI($host.shipped.replace(/\\/g, '/').replace(/^\//, '')).replace(/[#?]/g, encodeURIComponent);
 
 /**
  * Growing the memory leaves the old buffer attached on J, the only engine without `validate`, and on

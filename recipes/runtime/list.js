@@ -133,6 +133,36 @@ var $$entries = $supply('entries', function (list) {
   return $listIterator(list, function (index) { return [index, list[index]]; });
 });
 
+/** V8 before 7.0, like other old engines, reorders equal items. */
+var $sortIsStable = (function () {
+  for (var list = [], i = 0; i < 32; i++) list.push(i);
+  return list.sort(function (a, b) { return a % 2 - b % 2; }).every(function (item, at) { return item === at % 16 * 2 + (at >> 4); });
+})();
+
+function $compareNumbers(a, b) {
+  return a - b || (a === b ? 1 / a - 1 / b : +(a !== a) - +(b !== b));
+}
+
+function $compareTexts(a, b) {
+  return String(a) < String(b) ? -1 : +(String(a) > String(b));
+}
+
+function $$sort(list) {
+  if (!$isList(list) || $sortIsStable && list.sort) return list;
+  return {
+    sort: function (compare) {
+      var order = compare === undefined ? (Array.isArray(list) ? $compareTexts : $compareNumbers) : compare;
+      var items = [].map.call(list, function (value, at) { return value === undefined ? value : { value: value, at: at }; });
+      items.sort(function (a, b) { return +order(a.value, b.value) || a.at - b.at; });
+      for (var i = 0; i < items.length; i++) {
+        if (i in items) list[i] = items[i] && items[i].value;
+        else delete list[i];
+      }
+      return list;
+    }
+  };
+}
+
 var $$every = $lend('every', false);
 
 var $$filter = $lend('filter', true);

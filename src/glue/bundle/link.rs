@@ -29,7 +29,10 @@ impl Bundler<'_> {
                 }
                 Expr::Member(member) => self.link_member(index, member, usage, imports, namespaces),
                 Expr::MetaProp(meta) if meta.kind == MetaPropKind::ImportMeta => {
-                    Some(self.cx.part("$importMeta").into())
+                    let path =
+                        self.files[index].path.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+                    let url = ast::binary(self.cx.part("$shippedUrl"), op!(bin, "+"), ast::string(&path));
+                    Some(ast::object([ast::property("url", url)]))
                 }
                 Expr::Call(_) => self.link_call(index, expr, namespaces),
                 _ => None,

@@ -77,6 +77,26 @@ fn a_classic_script_that_also_sets_module_exports_is_replaced() {
 }
 
 #[test]
+fn a_snippet_has_its_own_address() {
+    let package = Package::of_shape("web").append("glue.js", "export { here } from './snippets/a.js';");
+    package.write("snippets/a.js", "export const here = () => import.meta.url;");
+    package.make().exits(0);
+    let loading = |rung| {
+        format!(
+            "require('./dist/demo-load.js').load({{ force: '{rung}' }}, function (e, r) {{ console.log(r.api.here()) }})"
+        )
+    };
+    let address = |engine, script: &str| {
+        run(Command::new(engine).args(["-e", script]).current_dir(package.path(""))).exits(0).stdout
+    };
+    let original = address(current_node(), &loading("shipped"));
+    assert!(original.ends_with("/dist/shipped/snippets/a.js\n"), "{original}");
+    assert_eq!(address(node("8.10.0"), &loading("L2")), original);
+    assert_eq!(address(node("0.12.18"), &loading("J")), original);
+    assert_eq!(address(node("0.12.18"), "console.log(require('./dist/demo.j.full.js').here())"), original);
+}
+
+#[test]
 fn only_init_has_its_reading_redirected() {
     let wrapper = "import fs from 'fs';
         if (!fs.readFileSync('reach.toml').length) throw new Error('the top level lost readFileSync');

@@ -3,6 +3,7 @@
 //!
 //! Any input may be refused. None may cause a panic, or an error that reach calls its own bug.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -34,6 +35,9 @@ pub fn module(bytes: &[u8]) {
     let Some(module) = accepted(Module::parse(bytes)) else { return };
     accepted(reach::wasm::typedwasm::check("module", bytes, &[("producer", bytes)].into()));
     let Some(scan) = accepted(Scan::of(&module)) else { return };
+    let first = module.exports.iter().take(1).map(|export| export.name.to_owned()).collect();
+    let profile = lower::Options { exports: Some(first), ..lower::Options::default() };
+    accepted(lower::lower(&module, &scan, &Target { features: Features::MVP, javascript: false }, &profile));
     let l1 = [Feature::MutableGlobals, Feature::SignExt, Feature::NontrappingFptoint, Feature::BulkMemory];
     for (features, javascript) in [(Features::of(&l1), false), (Features::MVP, false), (js::FEATURES, true)] {
         let target = Target { features, javascript };
@@ -63,7 +67,11 @@ pub fn glue(bytes: &[u8]) {
         Ok(if reads < 4 { bytes.to_vec() } else { Vec::new() })
     };
     let Some(files) = accepted(glue::discover("demo.js", &module, &mut read)) else { return };
-    if let Some(built) = accepted(glue::build(&files, &module, &SETTINGS)) {
+    let Some(built) = accepted(glue::build(&files, &module, &SETTINGS)) else { return };
+    let first: BTreeSet<_> = built.api.iter().take(1).cloned().collect();
+    let keep = accepted(built.links.keep(&first, &mut |_| Ok(BTreeSet::new())));
+    let profile = accepted(glue::build(&files, &module, &glue::Settings { keep, ..SETTINGS.clone() }));
+    for built in profile.iter().chain([&built]) {
         script::check_es5(&format!("({});", built.script)).expect("reach emits ES5");
     }
 }

@@ -3,6 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use arbitrary::Unstructured;
+
+use crate::differential::generated::config;
 use crate::support::repo;
 
 #[path = "../../fuzz/src/lib.rs"]
@@ -47,7 +50,12 @@ fn module() {
         .iter()
         .filter_map(|file| wat::parse_file(file).ok())
         .collect();
-    survives("module", targets::module, &seeds, 20);
+    let generated = (0..40).map(|seed| {
+        let (mut random, mut entropy) = (fastrand::Rng::with_seed(seed), [0; 3000]);
+        random.fill(&mut entropy);
+        wasm_smith::Module::new(config(&mut random), &mut Unstructured::new(&entropy)).unwrap().to_bytes()
+    });
+    survives("module", targets::module, &[seeds, generated.collect()].concat(), 8);
 }
 
 #[test]

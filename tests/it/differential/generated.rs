@@ -84,7 +84,7 @@ fn generate(seed: u64, hide_nans: bool) -> Case {
 }
 
 /// Each module has only some proposals, so that the instructions of each are not too thinly spread.
-fn config(random: &mut fastrand::Rng) -> Config {
+pub fn config(random: &mut fastrand::Rng) -> Config {
     use InstructionKind::*;
     let mut chance = |percent: u8| random.u8(..100) < percent;
     let (references, simd) = (chance(50), chance(40));

@@ -1,6 +1,6 @@
 //! Each rung against the original module: results, traps, memory, tables and globals.
 
-mod generated;
+pub mod generated;
 mod programs;
 
 use std::fs;

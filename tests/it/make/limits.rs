@@ -91,6 +91,18 @@ fn glue_past_a_limit() {
     assert_refused(&project, "glue.js", "limit");
 }
 
+#[test]
+fn glue_at_its_limits() {
+    let project = Project::empty();
+    project.write("empty.wasm", module(&[]));
+    project.write("reach.toml", "[package]\nname = 'deep'\nglue = 'glue.js'\nwasm = 'empty.wasm'");
+    let init = "export default async function init(bytes) { await WebAssembly.instantiate(bytes, {}); }";
+    for value in [format!("a{}", "+a".repeat(19_900)), format!("{}a{}", "[".repeat(1990), "]".repeat(1990))] {
+        project.write("glue.js", format!("{init}\nconst a = 1n;\nexport const deep = () => {value};"));
+        make_within(&project, 30).exits(0);
+    }
+}
+
 /// Anything quadratic in the depth would pass the cap.
 #[test]
 fn nesting_is_limited_only_by_the_size_of_a_body() {

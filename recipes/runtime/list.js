@@ -173,9 +173,13 @@ var $$indexOf = $lend('indexOf', false);
 
 var $$join = $lend('join', false);
 
+var $$lastIndexOf = $lend('lastIndexOf', false);
+
 var $$map = $lend('map', true);
 
 var $$reduce = $lend('reduce', false);
+
+var $$reduceRight = $lend('reduceRight', false);
 
 var $$reverse = $lend('reverse', false);
 

@@ -92,6 +92,7 @@ impl VisitMut for Census {
     noop_visit_mut_type!();
 
     fn visit_mut_expr(&mut self, expr: &mut Expr) {
+        keep_meaning(expr);
         self.0 |= match expr {
             Expr::Assign(assign) if assign.op.may_short_circuit() => Syntax::LOGICAL_ASSIGNMENT,
             Expr::Assign(assign) if assign.left.is_pat() => Syntax::PATTERN,
@@ -161,21 +162,30 @@ impl VisitMut for Census {
     }
 }
 
+/// Rewrites what swc's passes would compile to something that old engines get wrong.
+fn keep_meaning(expr: &mut Expr) {
+    match expr {
+        // An engine that lacks the syntax then fails, and only if it gets this far. swc would imitate
+        // named groups through symbols that such an engine ignores.
+        Expr::Lit(Lit::Regex(regex)) if !es5::is_es5_regex(regex) => {
+            *expr = ast::call(Ident::from("RegExp"), [ast::string(&regex.exp), ast::string(&regex.flags)]);
+        }
+        // These become arguments of `concat`, which in Node 0.12 prefers `valueOf` to `toString`.
+        Expr::Tpl(template) => {
+            template
+                .exprs
+                .iter_mut()
+                .for_each(|part| **part = ast::call(Ident::from("String"), [*part.take()]));
+        }
+        _ => {}
+    }
+}
+
 /// The rewrites that are too small for a pass each.
 struct Finish;
 
 impl VisitMut for Finish {
     noop_visit_mut_type!();
-
-    fn visit_mut_expr(&mut self, expr: &mut Expr) {
-        expr.visit_mut_children_with(self);
-        // An engine that lacks the syntax then fails only if it gets this far.
-        if let Expr::Lit(Lit::Regex(regex)) = expr
-            && !es5::is_es5_regex(regex)
-        {
-            *expr = ast::call(Ident::from("RegExp"), [ast::string(&regex.exp), ast::string(&regex.flags)]);
-        }
-    }
 
     fn visit_mut_object_lit(&mut self, object: &mut ObjectLit) {
         let mut keys = rustc_hash::FxHashSet::default();

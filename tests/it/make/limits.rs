@@ -74,6 +74,17 @@ fn a_count_that_the_file_cannot_hold() {
 }
 
 #[test]
+fn a_manifest_past_a_limit() {
+    let profile = |name: &str| format!("[profile.{name}]\nexports = ['add']\n");
+    let many: String = (0..257).map(|at| profile(&format!("p{at}"))).collect();
+    for (tables, cause) in
+        [(many, "256"), (profile(&"p".repeat(101)), "100"), ("#".repeat(1_000_001), "limit")]
+    {
+        assert_refused(&Project::calc(&tables), "reach.toml", cause);
+    }
+}
+
+#[test]
 fn glue_past_a_limit() {
     let project = Project::calc("glue = 'glue.js'\n");
     for (glue, cause) in [

@@ -15,7 +15,8 @@ pub fn text(cx: &Context, value: &mut Expr) {
 /// `expr` is an operation of any kind, and is left alone if it has no guard.
 pub fn operation(cx: &Context, expr: &mut Expr) {
     let either = |op, operands: [Expr; 2]| {
-        Some(ast::call(cx.part(&format!("$either{}", operator_name(op)?)), operands))
+        let kind = if operands.iter().any(|operand| is_bigint(cx, operand)) { "wide" } else { "either" };
+        Some(ast::call(cx.part(&format!("${kind}{}", operator_name(op)?)), operands))
     };
     let mut steps = Vec::new();
     match expr {

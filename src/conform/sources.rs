@@ -8,6 +8,9 @@ use std::process::Command;
 use super::Test;
 use crate::error::{Error, Result};
 
+/// A name and its bytes.
+type File = (String, Vec<u8>);
+
 /// Files are named by their paths from the manifest's folder.
 #[derive(Default)]
 pub struct Sources {
@@ -46,8 +49,8 @@ impl Sources {
         Ok(sources)
     }
 
-    /// The name and the bytes of each workload, and of each fixture.
-    pub fn for_check_page(test: &Test, folder: &Path) -> Result<[Vec<(String, Vec<u8>)>; 2]> {
+    /// The workloads, and the fixtures.
+    pub fn for_check_page(test: &Test, folder: &Path) -> Result<[Vec<File>; 2]> {
         let Self { workloads, fixtures, contents, .. } = Self::read(test, folder, None)?;
         let with_bytes = |name: String| (name.clone(), contents[&name].clone());
         Ok([workloads, fixtures].map(|names| names.into_iter().map(with_bytes).collect()))

@@ -1,6 +1,6 @@
 //! Gives `recipes/boundary/linking.js` the original's imports and exports, with their types.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 use wasm_encoder::ImportSection;
@@ -36,8 +36,12 @@ pub fn checked(plan: &Plan<'_, '_>, adapter: &str) -> Result<String> {
         )
     });
     let imports = imports.collect::<Vec<_>>().join(",");
-    // An export of an import is the same object, which may be larger than this module knows.
-    let exports = module.exports.iter().filter(|export| !is_imported(module, export.kind, export.index));
+    // An imported table or memory is exported as it is, and its limits may be tighter than this module knows.
+    let sized = module
+        .indexed_imports()
+        .filter(|(kind, ..)| matches!(kind, ExternalKind::Table | ExternalKind::Memory));
+    let sized: BTreeSet<_> = sized.map(|(kind, index, _)| (kind as u8, index)).collect();
+    let exports = module.exports.iter().filter(|export| !sized.contains(&(export.kind as u8, export.index)));
     let exports = exports.map(|export| {
         format!("[{},{}]", string_literal(export.name), number(export.kind, export.index, false))
     });
@@ -49,11 +53,6 @@ pub fn checked(plan: &Plan<'_, '_>, adapter: &str) -> Result<String> {
     Ok(format!(
         "{function}({adapter},{{imports:[{imports}],exports:[{exports}],types:{types},sealed:{sealed}}})"
     ))
-}
-
-fn is_imported(module: &Module<'_>, kind: ExternalKind, index: u32) -> bool {
-    matches!(kind, ExternalKind::Table | ExternalKind::Memory)
-        && module.indexed_imports().any(|import| (import.0, import.1) == (kind, index))
 }
 
 fn describe(module: &Module<'_>, kind: ExternalKind, index: u32) -> Value {

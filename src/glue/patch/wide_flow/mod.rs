@@ -5,6 +5,7 @@
 
 mod graph;
 mod guards;
+mod moves;
 mod walker;
 
 use rustc_hash::FxHashMap;

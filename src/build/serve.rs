@@ -190,7 +190,7 @@ fn runtime(graph: &mut Graph<'_>, index: &Index, derived: &Derived<'_>) {
 fn loader(graph: &mut Graph<'_>, manifest: &Manifest, plan: NodeId) -> Result<()> {
     let read_plan = move |inputs: &Inputs| inputs[plan].facts::<(Index, LoaderPlan)>().map(|(_, plan)| plan);
     let core = Node::new("loader.core", "loader.core", [], |_| Ok(Output::data(&emit::Core::new()?)));
-    let core = graph.add(core.costs(2_000_000));
+    let core = graph.add(core.costs(700_000));
     let node = Node::new("loader", "loader", [core, plan], move |inputs| {
         emit::loader(&inputs[core].facts()?, &read_plan(inputs)?).map(Output::bytes)
     });

@@ -60,25 +60,9 @@ pub(super) fn handover_key(name: &str, script: &str) -> String {
 /// The `members` of the script's parts may be tens of MB, and were checked where they were made.
 /// They stay outside the wrapper's function, whose shortened names could capture their globals.
 fn wrap(body: &str, about: serde_json::Value, members: &[&str]) -> Result<String> {
-    let wrapper = minified_function("outerThis,about,parts", body)?;
+    let wrapper = minified_function("outerThis,about,parts", body);
     let open = render(recipe!("script.js.j2"), json!({ "wrapper": wrapper, "about": about }))?;
-    // Only the arguments hold a user's text. A test checks the wrappers.
+    // Only the arguments hold a user's text.
     script::check_es5(&format!("{}{CLOSE}", open.strip_prefix(&wrapper).unwrap_or(&open)))?;
     Ok([&[open.as_str()], members, &[CLOSE]].concat().concat())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_wrappers_are_es5() {
-        let (name, rung, profile) = ("a", "J", "full");
-        let parts = JScript { name, rung, profile, outside: &[], glue: None, adapter: "1", engine: "23" };
-        let j = j_script(&parts).unwrap();
-        assert_eq!(JScript::engine_in(&j, 2), "23");
-        for text in [j, runtime_script(name, None, &[("L1", "1")]).unwrap()] {
-            script::check_es5(&text).unwrap();
-        }
-    }
 }

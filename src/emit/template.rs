@@ -42,7 +42,6 @@ pub(super) fn literal(value: &serde_json::Value) -> String {
 }
 
 /// Minifies `body`, the statements of a function, and gives that function as an expression.
-pub(super) fn minified_function(parameters: &str, body: &str) -> Result<String> {
-    let program = script::minify(&format!("(function({parameters}){{\"use strict\";\n{body}\n}});"))?;
-    Ok(program.trim_end().trim_end_matches(';').to_owned())
+pub(super) fn minified_function(parameters: &str, body: &str) -> String {
+    script::minify_recipe(&format!("(function({parameters}){{\"use strict\";\n{body}\n}})"))
 }

@@ -63,7 +63,7 @@ pub fn script(helpers: &[Helper]) -> Result<String> {
     source.push_str("return[link");
     source.extend(helpers.iter().flat_map(|helper| [",", helper.source_name()]));
     source.push_str("]})()");
-    Ok(script::minify(&source)?.trim_end_matches(';').to_owned())
+    Ok(script::minify_recipe(&source))
 }
 
 #[cfg(test)]

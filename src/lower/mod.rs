@@ -101,13 +101,13 @@ pub fn lower(module: &Module<'_>, scan: &Scan, target: &Target, options: &Option
 /// An ES5 expression that makes a lowered module look like the original. It suits every profile.
 pub fn adapter(module: &Module<'_>, scan: &Scan, target: &Target) -> Result<String> {
     Refusal::report(module, scan.refusals.iter().filter(|refusal| refusal.func.is_none()))?;
-    boundary::adapter(&Plan::new(module, scan, target))
+    Ok(boundary::adapter(&Plan::new(module, scan, target)))
 }
 
 /// The same for a module without glue. Its imports come from the page, so this also checks them.
 pub fn bare_adapter(module: &Module<'_>, scan: &Scan, target: &Target) -> Result<String> {
     let adapter = adapter(module, scan, target)?;
-    boundary::checked(&Plan::new(module, scan, target), &adapter)
+    Ok(boundary::checked(&Plan::new(module, scan, target), &adapter))
 }
 
 /// Each pass may write what a later one removes, and touches only the bodies that it must.

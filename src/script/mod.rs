@@ -5,6 +5,7 @@ mod downlevel;
 mod es5;
 mod nesting;
 mod print;
+mod recipe;
 mod session;
 pub(crate) mod walk;
 
@@ -13,6 +14,7 @@ use std::fmt::Write;
 use swc_ecma_ast::Program;
 
 use crate::error::Result;
+pub(crate) use recipe::minify_recipe;
 pub(crate) use session::Session;
 
 /// Fails unless `source` is an ASCII program that uses no syntax newer than ES5.

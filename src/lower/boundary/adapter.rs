@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use wasmparser::{ExternalKind, FuncType, RefType, ValType};
 
 use super::{functions, wrappers};
-use crate::error::Result;
 use crate::lower::multi_memory;
 use crate::lower::plan::{Exceptions, Plan, RealTable};
 use crate::script::{self, string_literal};
@@ -20,7 +19,7 @@ macro_rules! part {
     };
 }
 
-pub fn adapter(plan: &Plan<'_, '_>) -> Result<String> {
+pub fn adapter(plan: &Plan<'_, '_>) -> String {
     let mut writer = Writer::new(plan);
     writer.entities();
     writer.functions();
@@ -60,8 +59,8 @@ pub fn adapter(plan: &Plan<'_, '_>) -> Result<String> {
     })
 }
 
-pub fn expression(statement: &str) -> Result<String> {
-    Ok(script::minify(statement)?.trim_end().trim_end_matches(';').to_owned())
+pub fn expression(statement: &str) -> String {
+    script::minify_recipe(statement).trim_end_matches(';').to_owned()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

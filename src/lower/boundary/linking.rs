@@ -8,13 +8,12 @@ use wasm_encoder::reencode::{Reencode, RoundtripReencoder};
 use wasmparser::{ExternalKind, FuncType, TagKind, TagType, TypeRef, ValType};
 
 use super::adapter::expression;
-use crate::error::Result;
 use crate::lower::plan::Plan;
 use crate::script::string_literal;
 use crate::wasm::Module;
 
 /// Wraps `adapter` in one that also checks its imports.
-pub fn checked(plan: &Plan<'_, '_>, adapter: &str) -> Result<String> {
+pub fn checked(plan: &Plan<'_, '_>, adapter: &str) -> String {
     let module = plan.module;
     let (mut numbers, mut types) = (BTreeMap::new(), Vec::new());
     let mut number = |kind, index, is_imported: bool| {
@@ -48,11 +47,9 @@ pub fn checked(plan: &Plan<'_, '_>, adapter: &str) -> Result<String> {
     let exports = exports.collect::<Vec<_>>().join(",");
     let checks = include_str!("../../../recipes/boundary/linking.js");
     let function =
-        expression(&format!("(function(adapter,declared){{'use strict';{checks}return checked}})"))?;
+        expression(&format!("(function(adapter,declared){{'use strict';{checks}return checked}})"));
     let (types, sealed) = (Value::from(types), plan.seals_tables);
-    Ok(format!(
-        "{function}({adapter},{{imports:[{imports}],exports:[{exports}],types:{types},sealed:{sealed}}})"
-    ))
+    format!("{function}({adapter},{{imports:[{imports}],exports:[{exports}],types:{types},sealed:{sealed}}})")
 }
 
 fn describe(module: &Module<'_>, kind: ExternalKind, index: u32) -> Value {

@@ -2,10 +2,13 @@
 
 use std::fs;
 use std::io::Read;
+use std::process::Command;
 
+use reach::build::compress::Codec;
 use reach::graph::Digest;
 
 use super::Project;
+use crate::support;
 
 #[test]
 fn a_bare_module_runs_on_the_rung_that_each_engine_needs() {
@@ -145,4 +148,17 @@ fn the_check_page_holds_the_workloads() {
     project.edit("sum.js", "first", "second");
     project.make();
     assert!(project.read("dist/check.html").contains("second sum"));
+}
+
+#[test]
+fn brotli_sizes_are_within_half_a_percent_of_the_c_encoders() {
+    let script = "const zlib = require('zlib'), params = { [zlib.constants.BROTLI_PARAM_QUALITY]: 5 };
+        zlib.brotliCompressSync(require('fs').readFileSync(process.argv[1]), { params }).length";
+    for id in ["png", "brotli"] {
+        let file = support::package(id).join(&support::corpus_entry(id).wasm);
+        let theirs = support::run(Command::new(support::current_node()).args(["-p", script]).arg(&file));
+        let theirs: u64 = theirs.exits(0).stdout.trim().parse().unwrap();
+        let ours = Codec::Brotli(5).size(&std::fs::read(file).unwrap());
+        assert!(ours.abs_diff(theirs) * 200 <= theirs, "{id}: {ours} against {theirs}");
+    }
 }

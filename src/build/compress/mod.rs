@@ -1,9 +1,8 @@
 //! Compressed sizes, and the `.gz` and `.br` files.
 
-use std::io::{self, Write};
+mod brotli;
 
-use brotli::enc::StandardAlloc;
-use brotli::enc::encode::{BrotliEncoderOperation, BrotliEncoderStateStruct};
+use std::io::{self, Write};
 
 use crate::error::{Error, Result};
 use crate::graph::{Artifact, Graph, Node, NodeId, Output};
@@ -23,7 +22,7 @@ impl Codec {
                 encoder.write_all(bytes)?;
                 encoder.try_finish()
             }
-            Self::Brotli(level) => brotli(level, bytes, sink),
+            Self::Brotli(level) => brotli::compress(level, bytes, sink),
         }
     }
 
@@ -63,38 +62,6 @@ impl Codec {
         let size = packed.len();
         Ok(Output::bytes(packed).with_facts(&size))
     }
-}
-
-fn brotli(level: u32, bytes: &[u8], mut sink: impl Write) -> io::Result<()> {
-    let mut encoder = BrotliEncoderStateStruct::new(StandardAlloc::default());
-    // The usual window is 2^22. One that still spans a small file finds the same matches, and is much quicker
-    // to set up.
-    encoder.params.lgwin = (bytes.len() + 16).next_power_of_two().ilog2().clamp(17, 22) as i32;
-    (encoder.params.quality, encoder.params.size_hint) = (level as i32, bytes.len());
-    // Left alone, the encoder moves its list of commands to a slightly longer one after every 64 KB, which
-    // took a quarter of its time. This is room for a block of 2^23 bytes of code, and it grows if need be.
-    encoder.cmd_alloc_size_ = bytes.len().min(1 << 23) / 11 + bytes.len().min(1 << 16);
-    encoder.commands_ = vec![Default::default(); encoder.cmd_alloc_size_].into();
-
-    let (mut unread, mut read, mut buffer) = (bytes.len(), 0, [0; 4096]);
-    while !encoder.is_finished() {
-        let (mut room, mut written) = (buffer.len(), 0);
-        if !encoder.compress_stream(
-            BrotliEncoderOperation::BROTLI_OPERATION_FINISH,
-            &mut unread,
-            bytes,
-            &mut read,
-            &mut room,
-            &mut buffer,
-            &mut written,
-            &mut None,
-            &mut |_, _, _, _| {},
-        ) {
-            return Err(io::Error::other("the encoder failed"));
-        }
-        sink.write_all(&buffer[..written])?;
-    }
-    Ok(())
 }
 
 struct Counter(u64);
@@ -144,6 +111,25 @@ pub fn add(graph: &mut Graph<'_>, output: &manifest::Output, size: impl Fn(NodeI
 mod tests {
     use super::Codec;
     use crate::graph::Digest;
+
+    #[test]
+    fn brotli_gives_the_librarys_own_bytes_whatever_came_before() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for length in [0, 1, 70_000, 300, 65_536, 200_000, 9_000] {
+            let text: Vec<u8> = std::iter::repeat_with(|| random.u8(b'a'..b'e')).take(length).collect();
+            let (mut ours, mut plain) = (Vec::new(), Vec::new());
+            Codec::Brotli(5).compress(&text, &mut ours).unwrap();
+            let lgwin = if length > 1 << 17 { 18 } else { 17 };
+            let params = ::brotli::enc::BrotliEncoderParams {
+                quality: 5,
+                lgwin,
+                size_hint: length,
+                ..Default::default()
+            };
+            ::brotli::BrotliCompress(&mut &text[..], &mut plain, &params).unwrap();
+            assert!(ours == plain, "{length}");
+        }
+    }
 
     /// Sizes go into `manifest.json`, and so into the record. Any dependency can switch flate2 to another
     /// back end, and a back end could choose its matches by processor; either would show here.

@@ -9,10 +9,15 @@ function popcnt(x) {
   return (x + (x >>> 16)) & 63;
 }
 
-/** @type {(x: number) => number} */
-var clz = Math.clz32 || function (x) {
-  for (var shift = 1; shift < 32; shift *= 2) x |= x >> shift;
-  return popcnt(~x);
+/** V8's own is slower than this one before 4.2. `copyWithin` came soon after. @type {(x: number) => number} */
+var clz = 'copyWithin' in Uint8Array.prototype && Math.clz32 || function (x) {
+  if (x <= 0) return x ? 0 : 32;
+  var count = 1;
+  if (x < 0x8000) count += 16, x <<= 16;
+  if (x < 0x800000) count += 8, x <<= 8;
+  if (x < 0x8000000) count += 4, x <<= 4;
+  if (x < 0x20000000) count += 2, x <<= 2;
+  return x < 0x40000000 ? count + 1 : count;
 };
 
 /** @param {number} x */

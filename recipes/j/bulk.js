@@ -1,8 +1,6 @@
 /* exported copier, filler, copyBetweenMemories */
-/* global trap */
+/* global trap, hasNativeBulk, moveBytes, repeatBytes */
 
-/** Before V8 5.9 `copyWithin` and `fill` are loops in JS, or missing. RegExp's `dotAll` came just after. */
-var hasNativeBulk = 'dotAll' in RegExp.prototype && 'copyWithin' in Uint8Array.prototype;
 /** Below this many bytes a loop beats the call. */
 var SHORT_RUN = hasNativeBulk ? 12 : 400;
 
@@ -25,8 +23,7 @@ function copier(memory) {
     }
     var b = bytes, w = words, done = 0;
     if (count > SHORT_RUN) {
-      if (hasNativeBulk) b.copyWithin(to, from, from + count);
-      else b.set(b.subarray(from, from + count), to);
+      moveBytes(b, to, from, count);
     } else if (to > from && to - from < count) {
       while (count-- > 0) b[to + count] = b[from + count];
     } else {
@@ -40,15 +37,15 @@ function copier(memory) {
 function filler(memory) {
   /** @param {number} to @param {number} value @param {number} count */
   return function (to, value, count) {
-    var bytes = memory.bytes, end = (to >>> 0) + (count >>> 0);
+    to >>>= 0;
+    var bytes = memory.bytes, end = to + (count >>> 0);
     if (end > memory.size) trap();
     if (hasNativeBulk && count > SHORT_RUN) {
       bytes.fill(value, to, end);
       return;
     }
     for (var done = 0; done < count && done < SHORT_RUN; done++) bytes[to + done] = value;
-    // Each copy doubles what is filled.
-    for (; done < count; done *= 2) bytes.set(bytes.subarray(to, to + Math.min(done, count - done)), to + done);
+    if (done < count) repeatBytes(bytes, to, done, count);
   };
 }
 

@@ -1,4 +1,4 @@
-/* exported link, trap, unreachable, dropSegment, typed, exportFunction, importFunction, linkError */
+/* exported link, zero, trap, unreachable, dropSegment, typed, exportFunction, importFunction, linkError */
 /* global WebAssembly */
 
 // A type is a letter: i (i32), l (i64), f, d, e (externref) or a (funcref). A signature is
@@ -23,10 +23,13 @@ function errorClass(name) {
     this.stack = error.stack && error.stack.replace(/^Error/, name);
   }
   Failure.prototype = Object.create(Error.prototype, { constructor: { value: Failure }, name: { value: name } });
-  return (engine[name] = (typeof WebAssembly === 'object' && WebAssembly && WebAssembly[name]) || Failure);
+  return (typeof WebAssembly === 'object' && WebAssembly && WebAssembly[name]) || Failure;
 }
 var RuntimeError = errorClass('RuntimeError');
 var LinkError = errorClass('LinkError');
+
+/** Makes a constant opaque: see `merging` in `src/js/print/expression.rs`. */
+var zero = 0;
 
 var TRAPS = [
   'memory access out of bounds',
@@ -69,8 +72,9 @@ function inward(type, value) {
   return value.inner;
 }
 
-/** @param {string} type @param {any} value */
+/** A float may be a boxed NaN. @param {string} type @param {any} value */
 function outward(type, value) {
+  if (type === 'f' || type === 'd') return +value;
   return type === 'a' && value ? exportFunction(value, value.signature) : value;
 }
 
@@ -90,7 +94,8 @@ function exportFunction(inner, signature) {
   if (inner.outer) return inner.outer;
   var words = wordsOf(signature), params = words[0], results = words[1];
   /** @type {any} */
-  var outer = !onEntry && /^i{0,6}$/.test(params) && /^[^a]?$/.test(results) && withIntegers(inner, params.length);
+  var outer = !onEntry && /^i{0,6}$/.test(params) && /^[^a]?$/.test(results) &&
+    withIntegers(/[fd]/.test(results) ? unboxing(inner) : inner, params.length);
   outer = outer || function () {
     var values = convertAll(inward, params, arguments);
     if (onEntry) onEntry();
@@ -103,6 +108,11 @@ function exportFunction(inner, signature) {
   };
   Object.defineProperty(outer, 'inner', { value: typed(inner, signature) });
   return (inner.outer = outer);
+}
+
+/** @param {Function} f */
+function unboxing(f) {
+  return function () { return +f.apply(undefined, arguments); };
 }
 
 /** The common wrappers, which allocate nothing. @param {Function} f @param {number} count */
@@ -134,9 +144,9 @@ function findImport(imports, module, name) {
 
 /** Makes an inner function of a JS one. @param {Function} callee @param {string} signature */
 function adopt(callee, signature) {
-  var words = wordsOf(signature), params = words[0], results = words[1], takesFunctions = /a/.test(params);
+  var words = wordsOf(signature), params = words[0], results = words[1], converts = /[afd]/.test(params);
   return function () {
-    var value = takesFunctions
+    var value = converts
       ? callee.apply(undefined, convertAll(outward, params, arguments))
       : callee.apply(undefined, arguments);
     if (onEntry) onEntry();
@@ -162,6 +172,8 @@ function importFunction(imports, module, name, signature) {
  */
 function link(read, write, create) {
   if (new Uint8Array(new Uint16Array([1]).buffer)[0] !== 1) throw new Error('J needs a little-endian processor');
+  engine.RuntimeError = RuntimeError;
+  engine.LinkError = LinkError;
   readResults = read;
   writeResults = write;
   /** @param {any} imports */

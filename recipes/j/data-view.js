@@ -4,55 +4,40 @@
 // element. BigInt, from 6.7, is the nearest sign. Other engines' native ones are never that slow.
 var hasSlowDataView = 'captureStackTrace' in Error && typeof BigInt !== 'function';
 
-var floatBits = new Int32Array(2);
-var asSingle = new Float32Array(floatBits.buffer), asDouble = new Float64Array(floatBits.buffer);
-
-/** A little-endian DataView, for accesses that are known to be in bounds. @constructor @param {Uint8Array} bytes */
-function ByteView(bytes) {
-  this.bytes = bytes;
+/** A DataView for accesses that are little-endian, and known to be in bounds. @constructor @param {Memory} memory */
+function ByteView(memory) {
+  this.bytes = memory.bytes;
+  this.words = new Int32Array(memory.store);
+  this.data = memory.data;
 }
-
-/** @type {ThisType<any> & Record<string, (at: number, value: number) => number | void>} */
-var byteViewMethods = {
-  getUint16: function (at) { return this.bytes[at] | (this.bytes[at + 1] << 8); },
-  getInt16: function (at) { return (this.getUint16(at) << 16) >> 16; },
-  getInt32: function (at) {
-    var bytes = this.bytes;
-    return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+// Old V8 inlines only short methods, and calls one slowly unless it names every argument. For `>> 0`, see
+// `is_safe_key` in `src/js/print/access.rs`.
+/* eslint-disable no-unused-vars */
+ByteView.prototype = /** @type {ThisType<any> & Record<string, (at: number, value: number, little: 1) => number | void>} */ ({
+  getUint16: function (at, little) { return this.bytes[at >> 0] | (this.bytes[(at + 1) >> 0] << 8); },
+  getInt32: function (at, little) {
+    return (this.words[at >> 2] >>> (at << 3)) | (this.words[(at + 3) >> 2] << (32 - (at << 3)));
   },
-  getFloat32: function (at) {
-    floatBits[0] = this.getInt32(at);
-    return asSingle[0];
-  },
-  getFloat64: function (at) {
-    floatBits[0] = this.getInt32(at);
-    floatBits[1] = this.getInt32(at + 4);
-    return asDouble[0];
-  },
-  setUint16: function (at, value) {
-    this.bytes[at] = value;
+  setUint16: function (at, value, little) {
+    this.bytes[(at >>= 0)] = value;
     this.bytes[at + 1] = value >> 8;
   },
-  setInt32: function (at, value) {
+  setInt32: function (at, value, little) {
     var bytes = this.bytes;
-    bytes[at] = value;
+    bytes[(at >>= 0)] = value;
     bytes[at + 1] = value >> 8;
     bytes[at + 2] = value >> 16;
     bytes[at + 3] = value >> 24;
-  },
-  setFloat32: function (at, value) {
-    asSingle[0] = value;
-    this.setInt32(at, floatBits[0]);
-  },
-  setFloat64: function (at, value) {
-    asDouble[0] = value;
-    this.setInt32(at, floatBits[0]);
-    this.setInt32(at + 4, floatBits[1]);
   }
-};
-ByteView.prototype = /** @type {any} */ (byteViewMethods);
+});
+/* eslint-enable no-unused-vars */
+['getInt16', 'getFloat32', 'getFloat64', 'setFloat32', 'setFloat64'].forEach(function (rare) {
+  ByteView.prototype[rare] = function (at, value) {
+    return this.data[rare](at, value, true);
+  };
+});
 
 /** @param {Memory} memory */
 function fastDataView(memory) {
-  return hasSlowDataView ? new ByteView(memory.bytes) : memory.data;
+  return hasSlowDataView ? new ByteView(memory) : memory.data;
 }

@@ -5,7 +5,12 @@
 var scratchF64 = new Float64Array(1);
 var scratchF32 = new Float32Array(scratchF64.buffer);
 var scratchI32 = new Int32Array(scratchF64.buffer);
-var abs = Math.abs, ceil = Math.ceil, floor = Math.floor, sqrt = Math.sqrt, min = Math.min, max = Math.max;
+var abs = Math.abs;
+var ceil = Math.ceil;
+var floor = Math.floor;
+var sqrt = Math.sqrt;
+var min = Math.min;
+var max = Math.max;
 
 /** @type {(x: number) => number} */
 var fround = Math.fround || function (x) {

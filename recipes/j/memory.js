@@ -1,81 +1,12 @@
-/* exported detour, outOfBounds, growMemory, newMemory, exportMemory */
-/* global engine, trap */
+/* exported growMemory, newMemory, exportMemory */
+/* global engine, MessageChannel */
 
 var PAGE = 65536;
 var MAX_PAGES = 32768;
 
-// Detours. A guard gives the index `g`, and the code reads `H[g+2]`. For a pointer that is misaligned or
-// near the end, `g` is a Detour instead. As a key it becomes "_", so the same code reads `H["_2"]`: an
-// accessor on the view's private prototype, which makes that access exactly or traps. `H[2+g]` is the
-// same where the sum wraps at 2^32, and `H[2+g+1]` is the word after that.
-
-/** The bytes that one guard spans, and one more word. */
-var WINDOW = 1028;
-/** The addresses of keys made and not yet used. A store's key waits while its value is computed. */
-var pending = /** @type {number[]} */ ([]);
-/** @type {Record<string, any>} */
-var viewPrototypes = {};
-var hasAccessors = false;
-
-/** @type {Record<string, any>} */
-var ARRAYS = {
-  Uint8: Uint8Array, Int8: Int8Array, Uint16: Uint16Array, Int16: Int16Array,
-  Int32: Int32Array, Float32: Float32Array, Float64: Float64Array
-};
-
-/** @constructor @param {number} address */
-function Detour(address) {
-  this.address = address;
-}
-Detour.prototype.valueOf = Detour.prototype.toString = /** @this {Detour} */ function () {
-  pending.push(this.address);
-  return '_';
-};
-
-/** @param {number} address negative where it has not been read as unsigned */
-function detour(address) {
-  if (!hasAccessors) Object.keys(viewPrototypes).forEach(defineAccessors);
-  hasAccessors = true;
-  return new Detour(address < 0 ? address >>> 0 : address);
-}
-
-function outOfBounds() {
-  pending = [];
-  return trap();
-}
-
-/** @param {string} type */
-function defineAccessors(type) {
-  var size = ARRAYS[type].BYTES_PER_ELEMENT, get = 'get' + type, set = 'set' + type;
-  /** @param {string} key @param {number} wrapped @param {number} added */
-  function define(key, wrapped, added) {
-    /** @param {any} view */
-    function address(view) {
-      var start = /** @type {number} */ (pending.pop());
-      start = (wrapped ? (start + wrapped) >>> 0 : start) + added;
-      return start + size <= view.byteLength ? start : outOfBounds();
-    }
-    Object.defineProperty(viewPrototypes[type], key, {
-      get: function () { return this.data[get](address(this), true); },
-      set: function (value) { this.data[set](address(this), value, true); }
-    });
-  }
-  define('_', 0, 0);
-  for (var index = 1; index * size <= WINDOW; index++) {
-    define('_' + index, 0, index * size);
-    define(index + '_', index * size, 0);
-    if (size === 4) define(index + '_1', index * size, 4);
-  }
-}
-
-/** @param {string} type */
-function viewPrototype(type) {
-  if (!viewPrototypes[type]) {
-    viewPrototypes[type] = Object.create(ARRAYS[type].prototype);
-    viewPrototypes[type].s = ARRAYS[type].BYTES_PER_ELEMENT;
-    if (hasAccessors) defineAccessors(type);
-  }
-  return viewPrototypes[type];
+/** Overflows a stack that is nearly full. Later, that would pass for a lack of memory, or leave some views stale. */
+function needStack() {
+  Object.apply(null, /** @type {any} */ (new Array(6000)));
 }
 
 /** @constructor @param {{ initial: number, maximum?: number }} limits */
@@ -84,32 +15,29 @@ function Memory(limits) {
   this.maximum = limits.maximum;
   /** @type {(() => void)[]} */
   this.watchers = [];
+  /** Those that have no accessors yet: see `detours.js`. @type {ArrayBufferView[]} */
+  this.plainViews = [];
   /** Whether JS has read `buffer` since the last growth. */
-  this.isObserved = true;
+  this.isObserved = false;
   /** The host's own memory, where this one only mirrors it. @type {any} */
   this.mirrored = null;
   this.size = (limits.initial >>> 0) * PAGE;
-  /** It may be longer than `size`. */
-  this.store = new ArrayBuffer(this.size);
-  this.bytes = new Uint8Array(this.store);
+  /** It may be longer than `size`: most modules grow by a little at once. */
+  this.store = new ArrayBuffer(this.size && Math.min(this.size + 4 * PAGE, MAX_PAGES * PAGE));
+  this.bytes = new Uint8Array(this.store, 0, this.size);
   this.data = new DataView(this.store);
 }
 engine.Memory = Memory;
 
 /** @param {ArrayBuffer} store @param {number} size */
 Memory.prototype.attach = function (store, size) {
+  needStack();
   this.bytes = new Uint8Array(store, 0, size);
   this.data = new DataView(store);
   this.store = store;
   this.size = size;
+  this.plainViews = [];
   for (var i = 0; i < this.watchers.length; i++) this.watchers[i]();
-};
-
-/** A copy of the contents in a new buffer. @param {number} capacity */
-Memory.prototype.copy = function (capacity) {
-  var bytes = new Uint8Array(capacity);
-  bytes.set(this.bytes);
-  return bytes.buffer;
 };
 
 /** Calls `watcher` now, and whenever views must be made again. @param {() => void} watcher */
@@ -118,19 +46,24 @@ Memory.prototype.watch = function (watcher) {
   watcher();
 };
 
-/** @param {string} type */
-Memory.prototype.view = function (type) {
-  var view = new ARRAYS[type](this.store, 0, this.size / ARRAYS[type].BYTES_PER_ELEMENT);
-  if (Object.setPrototypeOf) Object.setPrototypeOf(view, viewPrototype(type));
-  else view.__proto__ = viewPrototype(type);
+/** A view of the whole memory, for generated code. @param {any} Kind */
+Memory.prototype.view = function (Kind) {
+  var view = new Kind(this.store, 0, this.size / Kind.BYTES_PER_ELEMENT);
+  this.plainViews.push(view);
+  return view;
+};
+
+/** One for the glue, which is stale once its `data` is not the memory's. @param {any} Kind */
+Memory.prototype.viewOf = function (Kind) {
+  var view = new Kind(this.store, 0, this.size / (Kind.BYTES_PER_ELEMENT || 1));
   view.data = this.data;
   return view;
 };
 
 Object.defineProperty(Memory.prototype, 'buffer', {
   get: /** @this {Memory} */ function () {
+    if (this.store.byteLength !== this.size) this.attach(copyMemory(this, this.size), this.size);
     this.isObserved = true;
-    if (this.store.byteLength !== this.size) this.attach(this.copy(this.size), this.size);
     return this.store;
   }
 });
@@ -142,36 +75,47 @@ Memory.prototype.grow = function (pages) {
   return before;
 };
 
+/** A copy of the contents in a new buffer. @param {Memory} memory @param {number} capacity */
+function copyMemory(memory, capacity) {
+  var bytes = new Uint8Array(capacity);
+  bytes.set(memory.bytes);
+  return bytes.buffer;
+}
+
 /** @param {Memory} memory @param {number} pages */
 function growMemory(memory, pages) {
-  var before = memory.size / PAGE, after = before + (pages >>> 0), size = after * PAGE, store = memory.store;
+  var before = memory.size / PAGE, after = before + (pages >>> 0), size = after * PAGE, old = memory.store, store = old;
   if (after > MAX_PAGES || after > Number(memory.maximum)) return -1;
   if (after === before) return before;
-  // Spare room keeps a run of growths linear, but JS may not see it: `buffer` copies it away.
-  var roomy = memory.isObserved ? size : Math.min(after + (after >> 1), MAX_PAGES, memory.maximum || MAX_PAGES) * PAGE;
+  needStack();
   try {
     if (memory.mirrored) {
       memory.mirrored.grow(pages >>> 0);
       store = memory.mirrored.buffer;
     } else if (size > store.byteLength) {
-      store = allocate(memory, roomy, size);
+      // Spare room keeps a run of growths linear, but JS may not see it: `buffer` copies it away.
+      try {
+        store = copyMemory(memory, memory.isObserved ? size : Math.min(after + (before >> 1), MAX_PAGES) * PAGE);
+      } catch (error) {
+        store = copyMemory(memory, size);
+      }
     }
-    memory.attach(store, size);
   } catch (error) {
-    if (error instanceof RangeError && !/stack|recursion/.test(error.message)) return -1;
-    throw error;
+    return -1;
   }
+  memory.attach(store, size);
+  if (memory.isObserved) detach(old);
   memory.isObserved = false;
   return before;
 }
 
-/** @param {Memory} memory @param {number} wanted @param {number} needed */
-function allocate(memory, wanted, needed) {
+/** Empties the views that JS made of a buffer, as WebAssembly does, where the engine has a way. @param {any} buffer */
+function detach(buffer) {
   try {
-    return memory.copy(wanted);
+    if (buffer.transfer) buffer.transfer(0);
+    else new MessageChannel().port1.postMessage(0, [buffer]);
   } catch (error) {
-    if (wanted === needed) throw error;
-    return memory.copy(needed);
+    // The engine has none.
   }
 }
 

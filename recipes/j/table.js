@@ -1,20 +1,8 @@
-/* exported badCall, getEntry, setEntry, tableSize, growTable, initTable, newTable, elements, dispatchArray */
+/* exported badCall, getEntry, setEntry, tableSize, growTable, initTable, newTable, newExportedTable,
+   elements, dispatchArray */
 /* global engine, RuntimeError, inward, outward, typed */
 
 var MAX_ENTRIES = 10000000;
-
-/** @constructor @param {{ element: string, initial: number, maximum?: number }} descriptor @param {any} [value] */
-function Table(descriptor, value) {
-  this.type = descriptor.element === 'externref' ? 'e' : 'a';
-  this.maximum = descriptor.maximum;
-  /** @type {any[]} */
-  this.entries = [];
-  /** By signature, the entries that have it, with holes between: one lookup checks a call. @type {Record<string, any[]>} */
-  this.dispatch = {};
-  this.isImported = false;
-  this.grow(descriptor.initial, value);
-}
-engine.Table = Table;
 
 /** @param {Table} table @param {any} value */
 function entryFrom(table, value) {
@@ -26,6 +14,18 @@ function indexFrom(table, index) {
   if (!(index >= 0 && index < table.entries.length)) throw new RangeError('table index ' + index + ' is out of bounds');
   return index | 0;
 }
+
+/** @constructor @param {{ element: string, initial: number, maximum?: number }} descriptor @param {any} [value] */
+function Table(descriptor, value) {
+  var table = newTable(descriptor.element === 'externref' ? 'e' : 'a', 0, descriptor.maximum);
+  this.type = table.type;
+  this.maximum = table.maximum;
+  this.entries = table.entries;
+  this.dispatch = table.dispatch;
+  this.isImported = false;
+  this.grow(descriptor.initial, value);
+}
+engine.Table = Table;
 
 Object.defineProperty(Table.prototype, 'length', {
   get: /** @this {Table} */ function () { return this.entries.length; }
@@ -70,13 +70,13 @@ function badCall() {
 /** @param {Table} table @param {number} index */
 function getEntry(table, index) {
   checkEntries(table.entries, index, 1);
-  return table.entries[index];
+  return table.entries[index >> 0];
 }
 
 /** @param {Table} table @param {number} index @param {any} value */
 function setEntry(table, index, value) {
   checkEntries(table.entries, index, 1);
-  putEntry(table, index, value);
+  putEntry(table, index >> 0, value);
 }
 
 /** @param {Table} table */
@@ -99,8 +99,18 @@ function initTable(table, segment, to, from, count) {
   for (var i = 0; i < count; i++) putEntry(table, to + i, segment.items[from + i]);
 }
 
-/** @param {string} type @param {number} initial @param {number} [maximum] */
+/** One that JS never sees, so it needs no methods. @param {string} type @param {number} initial @param {number} [maximum] */
 function newTable(type, initial, maximum) {
+  /** @type {any[]} */
+  var entries = [];
+  while (entries.length < initial) entries.push(null);
+  /** By signature, the entries that have it, with holes between: one lookup checks a call. @type {Record<string, any[]>} */
+  var dispatch = {};
+  return { type: type, maximum: maximum, entries: entries, dispatch: dispatch };
+}
+
+/** @param {string} type @param {number} initial @param {number} [maximum] */
+function newExportedTable(type, initial, maximum) {
   return new Table({ element: type === 'e' ? 'externref' : 'anyfunc', initial: initial, maximum: maximum }, null);
 }
 

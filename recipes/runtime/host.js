@@ -40,10 +40,19 @@ var $shippedUrl = /^\w[\w+.-]+:/.test($host.shipped) ? $host.shipped
   : 'file:///' + encodeURI($host.shipped.replace(/\\/g, '/').replace(/^\//, '')).replace(/[#?]/g, encodeURIComponent);
 
 /**
- * Growing the memory leaves the old buffer attached on J, the only engine without `validate`, and on
+ * Growing the memory may leave the old buffer attached on J, the only engine without `validate`, and does on
  * Node 8. Engines that have `Global` came well after that was mended.
  */
 var $keepsOldBuffers = !$WebAssembly.validate || !$WebAssembly.Global;
+
+/** J's memory makes its own views, which spares it a copy, and tags each with its current `data`. */
+function $viewOf(Kind, memory) {
+  return memory.viewOf ? memory.viewOf(Kind) : new Kind(memory.buffer);
+}
+
+function $isStale(view, memory) {
+  return view.data ? view.data !== memory.data : view.buffer !== memory.buffer;
+}
 
 /** Without it, only `free()` releases an object's memory. */
 var $FinalizationRegistry = $globalThis.FinalizationRegistry || function () {

@@ -76,7 +76,7 @@ fn global_name<'e>(cx: &Context, expr: &'e Expr) -> Option<&'e str> {
 }
 
 fn part(cx: &Context, name: String) -> Option<Expr> {
-    runtime::has(&name).then(|| cx.part(&name).into())
+    runtime::PARTS.has(&name).then(|| cx.part(&name).into())
 }
 
 /// The `value` of `value[Symbol.iterator]`.

@@ -72,7 +72,7 @@ fn parts_in(cx: &Context, body: &[Stmt]) -> BTreeSet<Atom> {
 
 fn runtime_of(cx: &Context, parts: &BTreeSet<Atom>) -> Result<Vec<Stmt>> {
     let mut program =
-        Program::Script(cx.session.parse_script(&runtime::source(parts.iter().map(|name| &**name)))?);
+        Program::Script(cx.session.parse_script(&runtime::PARTS.source(parts.iter().map(|name| &**name)))?);
     cx.session.resolve(&mut program, cx.runtime);
     Ok(program.expect_script().body)
 }

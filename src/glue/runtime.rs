@@ -1,8 +1,8 @@
-//! The runtime's parts, cut from `recipes/runtime/` as text so that only those in use are parsed.
+//! The parts of `recipes/runtime/`.
 
 use std::sync::LazyLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::script::parts::Parts;
 
 const FILES: &[&str] = &[
     include_str!("../../recipes/runtime/collections.js"),
@@ -21,59 +21,19 @@ const FILES: &[&str] = &[
     include_str!("../../recipes/runtime/wide.js"),
 ];
 
-/// A part runs from a `var` or `function` at the start of a line to the next one, or to a comment there.
-static PARTS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
-    let mut parts = FxHashMap::default();
-    for file in FILES {
-        let (mut offset, mut open) = (0, None);
-        for line in file.split_inclusive('\n').chain(["/"]) {
-            let name = line
-                .strip_prefix("var ")
-                .or(line.strip_prefix("function "))
-                .and_then(|rest| names_in(rest).next());
-            if name.is_some() || line.starts_with('/') {
-                parts.extend(open.map(|(name, start)| (name, &file[start..offset])));
-                open = name.map(|name| (name, offset));
-            }
-            offset += line.len();
-        }
-    }
-    parts
-});
-
-fn names_in(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|next: char| !next.is_ascii_alphanumeric() && next != '$');
-    words.filter(|word| word.starts_with('$'))
-}
-
-pub fn has(name: &str) -> bool {
-    PARTS.contains_key(name)
-}
-
-/// The parts called `names` and all that they name, each after those that it needs.
-pub fn source<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    fn add<'a>(name: &'a str, seen: &mut FxHashSet<&'a str>, source: &mut String) {
-        if let Some(part) = PARTS.get(name).filter(|_| seen.insert(name)) {
-            names_in(part).for_each(|needed| add(needed, seen, source));
-            source.push_str(part);
-        }
-    }
-    let (mut seen, mut source) = (FxHashSet::default(), String::new());
-    names.into_iter().for_each(|name| add(name, &mut seen, &mut source));
-    source
-}
+pub static PARTS: LazyLock<Parts> = LazyLock::new(|| Parts::of(FILES));
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::PARTS;
+    use crate::script::{check_es5, parts::names_in};
 
     #[test]
     fn every_part_is_es5_and_names_only_parts() {
-        for (name, part) in PARTS.iter() {
-            crate::script::check_es5(part).unwrap_or_else(|error| panic!("{name}: {error}"));
-            for needed in names_in(part).filter(|word| word.len() > 1) {
-                assert!(has(needed) || matches!(needed, "$host" | "$WebAssembly"), "{name} names {needed}");
-            }
+        let source = PARTS.source(PARTS.names());
+        check_es5(&source).unwrap();
+        for name in names_in(&source).filter(|word| word.len() > 1 && word.starts_with('$')) {
+            assert!(PARTS.has(name) || matches!(name, "$host" | "$WebAssembly"), "{name} is not a part");
         }
     }
 }

@@ -90,6 +90,13 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// The same, for a name that may be the function `owner`'s own.
+    pub fn write_name_in(&self, owner: Name, name: Name, out: &mut String) {
+        let Some(number) = name.own_number() else { return self.write_name(name, out) };
+        self.write_name(owner, out);
+        out.extend(["$$", itoa::Buffer::new().format(number)]);
+    }
+
     /// Writes a type as the runtime reads it, such as `"ii:l"`.
     pub fn write_signature(&self, type_index: u32, out: &mut String) {
         let ty = self.ty(type_index);

@@ -1,10 +1,9 @@
 //! The values that generated code takes from the runtime in `recipes/j/`.
 
 use super::ir::Effect;
-use super::runtime::Part;
 
 macro_rules! helpers {
-    ($($variant:ident: $name:literal, $part:ident, $effect:ident;)*) => {
+    ($($variant:ident: $name:literal, $effect:ident;)*) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
         pub enum Helper { $($variant),* }
 
@@ -16,10 +15,6 @@ macro_rules! helpers {
                 match self { $(Self::$variant => $name),* }
             }
 
-            pub fn part(self) -> Part {
-                match self { $(Self::$variant => Part::$part),* }
-            }
-
             pub fn effect(self) -> Effect {
                 match self { $(Self::$variant => Effect::$effect),* }
             }
@@ -29,63 +24,72 @@ macro_rules! helpers {
 
 // The most used come first, as they get the shortest names.
 helpers! {
-    Detour: "detour", Memory, Pure;
-    OutOfBounds: "outOfBounds", Memory, Write;
-    Unreachable: "unreachable", Core, Pure;
-    Imul: "imul", Imul, Pure;
-    Fround: "fround", Floats, Pure;
-    Trap: "trap", Core, Write;
-    BadCall: "badCall", Table, Write;
-    ScratchI32: "scratchI32", Floats, Pure;
-    ScratchF32: "scratchF32", Floats, Pure;
-    ScratchF64: "scratchF64", Floats, Pure;
-    Clz: "clz", BitCounts, Pure;
-    Ctz: "ctz", BitCounts, Pure;
-    Popcnt: "popcnt", BitCounts, Pure;
-    Abs: "abs", Floats, Pure;
-    Ceil: "ceil", Floats, Pure;
-    Floor: "floor", Floats, Pure;
-    Sqrt: "sqrt", Floats, Pure;
-    Min: "min", Floats, Pure;
-    Max: "max", Floats, Pure;
-    Trunc: "trunc", Floats, Pure;
-    Nearest: "nearest", Floats, Pure;
-    HighWord: "highWord", Floats, Pure;
-    SingleFromLong: "singleFromLong", Floats, Pure;
-    DivideS: "divideSigned", Divide, Write;
-    DivideU: "divideUnsigned", Divide, Write;
-    RemainderS: "remainderSigned", Divide, Write;
-    RemainderU: "remainderUnsigned", Divide, Write;
-    DivisionHigh: "divisionHigh", Divide, Read;
-    MemoryGrow: "growMemory", Memory, Write;
-    MemoryInit: "initMemory", Data, Write;
-    MemoryCopy: "copyBetweenMemories", Bulk, Write;
-    DropSegment: "dropSegment", Core, Write;
-    Typed: "typed", Core, Pure;
-    TableGet: "getEntry", Table, Write;
-    TableSet: "setEntry", Table, Write;
-    TableSize: "tableSize", Table, Read;
-    TableGrow: "growTable", Table, Write;
-    TableFill: "fillTable", BulkTable, Write;
-    TableCopy: "copyTable", BulkTable, Write;
-    TableInit: "initTable", Table, Write;
-    Verify: "verify", Verify, Write;
-    Export: "exportFunction", Core, Write;
-    ImportFunction: "importFunction", Core, Write;
-    ImportMemory: "importMemory", Imports, Write;
-    ImportTable: "importTable", Imports, Write;
-    ImportGlobal: "importGlobal", Imports, Write;
-    GlobalGetter: "globalGetter", Imports, Write;
-    GlobalSetter: "globalSetter", Imports, Write;
-    ExportGlobal: "exportGlobal", Global, Write;
-    ExportMemory: "exportMemory", Memory, Write;
-    NewMemory: "newMemory", Memory, Write;
-    NewTable: "newTable", Table, Write;
-    Elements: "elements", Table, Write;
-    Dispatch: "dispatchArray", Table, Write;
-    DataView: "fastDataView", DataView, Write;
-    Copier: "copier", Bulk, Write;
-    Filler: "filler", Bulk, Write;
-    Decode: "decode", Data, Write;
-    WriteData: "writeData", Data, Write;
+    OutOfBounds: "outOfBounds", Write;
+    Unreachable: "unreachable", Pure;
+    Imul: "imul", Pure;
+    Zero: "zero", Pure;
+    Fround: "fround", Pure;
+    Trap: "trap", Write;
+    BadCall: "badCall", Write;
+    ScratchI32: "scratchI32", Pure;
+    ScratchF32: "scratchF32", Pure;
+    ScratchF64: "scratchF64", Pure;
+    Clz: "clz", Pure;
+    Ctz: "ctz", Pure;
+    Popcnt: "popcnt", Pure;
+    Abs: "abs", Pure;
+    Ceil: "ceil", Pure;
+    Floor: "floor", Pure;
+    Sqrt: "sqrt", Pure;
+    Min: "min", Pure;
+    Max: "max", Pure;
+    Trunc: "trunc", Pure;
+    Nearest: "nearest", Pure;
+    BoxNan: "boxNan", Pure;
+    StoreNan: "storeNan", Write;
+    HighWord: "highWord", Pure;
+    SingleFromLong: "singleFromLong", Pure;
+    DivideS: "divideSigned", Write;
+    DivideU: "divideUnsigned", Write;
+    RemainderS: "remainderSigned", Write;
+    RemainderU: "remainderUnsigned", Write;
+    DivisionHigh: "divisionHigh", Read;
+    MemoryGrow: "growMemory", Write;
+    ManyTurns: "MANY_TURNS", Pure;
+    CopyTurns: "copyTurns", Write;
+    FillTurns: "fillTurns", Write;
+    JoinTurns: "joinTurns", Write;
+    LastCarry: "lastCarry", Read;
+    MemoryInit: "initMemory", Write;
+    MemoryCopy: "copyBetweenMemories", Write;
+    DropSegment: "dropSegment", Write;
+    Typed: "typed", Pure;
+    TableGet: "getEntry", Write;
+    TableSet: "setEntry", Write;
+    TableSize: "tableSize", Read;
+    TableGrow: "growTable", Write;
+    TableFill: "fillTable", Write;
+    TableCopy: "copyTable", Write;
+    TableInit: "initTable", Write;
+    Verify: "verify", Write;
+    Export: "exportFunction", Write;
+    ImportFunction: "importFunction", Write;
+    ImportMemory: "importMemory", Write;
+    ImportTable: "importTable", Write;
+    ImportGlobal: "importGlobal", Write;
+    GlobalGetter: "globalGetter", Write;
+    GlobalSetter: "globalSetter", Write;
+    ExportGlobal: "exportGlobal", Write;
+    ExportMemory: "exportMemory", Write;
+    NewMemory: "newMemory", Write;
+    NewTable: "newTable", Write;
+    NewExportedTable: "newExportedTable", Write;
+    Elements: "elements", Write;
+    Dispatch: "dispatchArray", Write;
+    DataView: "fastDataView", Write;
+    Detourer: "detourer", Write;
+    Copier: "copier", Write;
+    Filler: "filler", Write;
+    Decode: "decode", Write;
+    DecodeInto: "decodeInto", Write;
 }

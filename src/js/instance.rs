@@ -66,7 +66,7 @@ pub fn frame(context: &Context, functions: &[Printed]) -> Result<Frame> {
         results.join(","),
         assigned.collect::<String>(),
     );
-    Ok(Frame { before_functions, after_functions: instance.out, runtime: runtime::script(&helpers)? })
+    Ok(Frame { before_functions, after_functions: instance.out, runtime: runtime::script(&helpers) })
 }
 
 impl Instance<'_> {
@@ -156,6 +156,12 @@ impl Instance<'_> {
         Ok(match op {
             Some(ConstOp::I32(value)) => (value.to_string(), None),
             Some(ConstOp::I64(value)) => ((value as i32).to_string(), Some((value >> 32).to_string())),
+            Some(ConstOp::F32(bits)) if f32::from_bits(bits).is_nan() => {
+                (self.call(Helper::BoxNan, bits as i32), None)
+            }
+            Some(ConstOp::F64(bits)) if f64::from_bits(bits).is_nan() => {
+                (self.call(Helper::BoxNan, format_args!("{},{}", (bits >> 32) as i32, bits as i32)), None)
+            }
             Some(ConstOp::F32(bits)) => float(f32::from_bits(bits).into()),
             Some(ConstOp::F64(bits)) => float(f64::from_bits(bits)),
             Some(ConstOp::Null(_)) => ("null".to_owned(), None),
@@ -206,13 +212,17 @@ impl Instance<'_> {
             if u32::from(index) >= imported {
                 self.declare_call(member(Member::Object), Helper::NewMemory, limits(ty.initial, ty.maximum));
             }
-            for (bulk, helper) in [(Member::Copy, Helper::Copier), (Member::Fill, Helper::Filler)] {
-                if self.uses.contains(&member(bulk)) {
-                    self.declare_call(member(bulk), helper, &object);
+            for (function, helper) in [
+                (Member::Copy, Helper::Copier),
+                (Member::Fill, Helper::Filler),
+                (Member::Detour, Helper::Detourer),
+            ] {
+                if self.uses.contains(&member(function)) {
+                    self.declare_call(member(function), helper, &object);
                 }
             }
             let views = View::ALL
-                .map(|view| (Member::View(view), format!("{object}.view(\"{}\")", view.element_type())));
+                .map(|view| (Member::View(view), format!("{object}.view({}Array)", view.element_type())));
             let mut refreshed = views.to_vec();
             refreshed.extend(
                 View::ALL.map(|view| (Member::Unshadowed(view), self.name(member(Member::View(view))))),
@@ -238,7 +248,11 @@ impl Instance<'_> {
         for (index, ty) in (0..).zip(&context.module.tables).skip(imported as usize) {
             let arguments =
                 format!("\"{}\",{}", type_letter(ty.element_type.into()), limits(ty.initial, ty.maximum));
-            self.declare_call(context.names.table(index), Helper::NewTable, arguments);
+            let mut exports = context.module.exports.iter();
+            let is_exported =
+                exports.any(|export| export.kind == ExternalKind::Table && export.index == index);
+            let helper = if is_exported { Helper::NewExportedTable } else { Helper::NewTable };
+            self.declare_call(context.names.table(index), helper, arguments);
         }
         for name in self.uses.clone() {
             if let Some((table, ty)) = context.names.dispatched(name) {
@@ -283,24 +297,39 @@ impl Instance<'_> {
             return;
         }
         for (index, segment) in (0..).zip(&self.context.module.data) {
-            let bytes = if segment.mode == Mode::Passive { segment.bytes } else { &[] };
-            let mut arguments = format!("{},", bytes.len());
-            data::write_literal(bytes, &mut arguments);
-            self.declare_call(self.context.names.data(index), Helper::Decode, arguments);
+            let decoded = self.decoded(if segment.mode == Mode::Passive { segment.bytes } else { &[] });
+            self.declare(self.context.names.data(index), decoded);
         }
     }
 
     fn data(&mut self) -> Result<()> {
-        for segment in &self.context.module.data {
+        let context = self.context;
+        let object = |memory: u32| context.names.memory(memory as u8, Member::Object);
+        if let Some(pieces) = data::image(context.module, self.imported(ExternalKind::Memory)) {
+            for piece in pieces {
+                let mut arguments = format!("{}.bytes,{},", self.name(object(piece.memory)), piece.start);
+                data::write_literal(&piece.bytes, &mut arguments);
+                let write = self.call(Helper::DecodeInto, arguments);
+                self.line(write);
+            }
+            return Ok(());
+        }
+        for segment in &context.module.data {
             if let Mode::Active { target, offset } = &segment.mode {
-                let memory = self.name(self.context.names.memory(*target as u8, Member::Object));
-                let mut arguments = format!("{memory},{},{},", self.offset(offset)?, segment.bytes.len());
-                data::write_literal(segment.bytes, &mut arguments);
-                let write = self.call(Helper::WriteData, arguments);
+                let (memory, decoded) = (self.name(object(*target)), self.decoded(segment.bytes));
+                let arguments =
+                    format!("{memory},{decoded},{},0,{}", self.offset(offset)?, segment.bytes.len());
+                let write = self.call(Helper::MemoryInit, arguments);
                 self.line(write);
             }
         }
         Ok(())
+    }
+
+    fn decoded(&mut self, bytes: &[u8]) -> String {
+        let mut arguments = format!("{},", bytes.len());
+        data::write_literal(bytes, &mut arguments);
+        self.call(Helper::Decode, arguments)
     }
 
     /// Names and values in turn, since a name may be `__proto__`.

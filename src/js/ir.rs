@@ -12,10 +12,10 @@ use super::names::Name;
 pub struct Id(pub u32);
 
 /// An assignable variable: one part of a wasm local or of a block's result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Var(pub u32);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label(pub u32);
 
 /// A range of `Function::arguments` or of `Function::targets`.
@@ -189,7 +189,7 @@ pub enum Form {
 }
 
 /// The element index of `operand + origin` when that is aligned and `last` further elements are in
-/// bounds. Otherwise an object that makes each access exactly: see `recipes/j/memory.js`.
+/// bounds. Otherwise an object that makes each access exactly: see `recipes/j/detours.js`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Guard {
     pub memory: u8,
@@ -231,6 +231,12 @@ pub enum Op {
     Select,
     Arithmetic(Arithmetic),
     Negate,
+    /// The number of a float that may be a boxed NaN.
+    Unbox,
+    /// Its bits if it is one, or else zero.
+    BoxedWord {
+        high: bool,
+    },
     /// An i32 read as unsigned, as a double.
     Unsigned,
     /// A double truncated and wrapped to an i32.
@@ -346,6 +352,26 @@ impl Function {
                 visit(inst.operands.len(), argument);
             }
         }
+    }
+
+    /// Stores the arguments of a call.
+    pub fn list(&mut self, arguments: &[Id]) -> List {
+        let start = self.arguments.len() as u32;
+        self.arguments.extend_from_slice(arguments);
+        List { start, len: arguments.len() as u32 }
+    }
+
+    pub fn targets_of<'a>(&'a self, op: &'a Op) -> &'a [Label] {
+        match op {
+            Op::Br(label) | Op::BrIf(label) => std::slice::from_ref(label),
+            Op::BrTable(list) => &self.targets[list.range()],
+            _ => &[],
+        }
+    }
+
+    /// Whether it is a global plus something, as is the address of a frame on the module's own stack.
+    pub fn is_stack_frame(&self, inst: &Inst) -> bool {
+        inst.op == Op::Binary(Binary::Add) && matches!(self[inst.operands[0]].op, Op::Global(_))
     }
 
     pub fn constant(&self, id: Id) -> Option<i32> {

@@ -1,8 +1,9 @@
 //! Finds the instructions that matter: effects, and whatever reaches one, through variables too.
 
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::ir::{Function, Op};
+use super::ir::{Function, Op, Var};
 
 /// Variables, by bit.
 type Set = SmallVec<[u64; 4]>;
@@ -28,8 +29,32 @@ struct Nest {
     changed: bool,
 }
 
+/// Stands for the bit of a variable that nothing reads.
+const UNREAD: u32 = u32::MAX;
+
+fn place(bit: u32) -> (usize, u64) {
+    (bit as usize / 64, 1 << (bit % 64))
+}
+
 pub fn needed(function: &Function) -> Vec<bool> {
-    const UNREAD: u32 = u32::MAX;
+    walk(function, |_, _| {}).0
+}
+
+/// Tells whether a variable may yet be read, just before the instruction at one of `positions`.
+pub fn live_before(function: &Function, positions: Vec<usize>) -> impl Fn(usize, Var) -> bool + use<> {
+    let mut sets: FxHashMap<usize, Set> =
+        positions.into_iter().map(|position| (position, Set::new())).collect();
+    let (_, bit_of) = walk(function, |position, live| {
+        sets.get_mut(&position).into_iter().for_each(|set| set.clone_from(live))
+    });
+    move |position, var| {
+        let (word, bit) = place(bit_of[var.index()]);
+        sets[&position].get(word).is_some_and(|word| word & bit != 0)
+    }
+}
+
+/// Gives what is needed, and each variable's bit. `observe` is last told the right set for each position.
+fn walk(function: &Function, mut observe: impl FnMut(usize, &Set)) -> (Vec<bool>, Vec<u32>) {
     let mut bit_of = vec![UNREAD; function.vars as usize];
     let mut is_loop = vec![false; function.labels as usize];
     let mut bits = 0;
@@ -40,7 +65,6 @@ pub fn needed(function: &Function) -> Vec<bool> {
             _ => {}
         }
     }
-    let place = |bit: u32| (bit as usize / 64, 1u64 << (bit % 64));
     let empty: Set = smallvec![0; bits.div_ceil(64) as usize];
 
     let mut needed: Vec<bool> = function.code.iter().map(|inst| inst.op.is_kept()).collect();
@@ -109,9 +133,10 @@ pub fn needed(function: &Function) -> Vec<bool> {
             Op::Return | Op::Unreachable => live.fill(0),
             _ => {}
         }
+        observe(position, &live);
         if needed[position] {
             function.for_each_operand(inst, |_, operand| needed[operand.index()] = true);
         }
     }
-    needed
+    (needed, bit_of)
 }

@@ -1,6 +1,6 @@
 //! J: compiles a lowered module to ES5 that gives the same results and traps. See `docs/j.md`.
 //!
-//! Each function goes through `translate`, `liveness`, `guards`, `placement`, `registers` and `print`,
+//! Each function goes through `translate`, `liveness`, `split`, `guards`, `placement`, `registers` and `print`,
 //! in parallel with the others. `instance` joins them.
 
 mod code;
@@ -20,6 +20,7 @@ mod print;
 mod registers;
 mod reuse;
 mod runtime;
+mod split;
 mod structure;
 mod subset;
 mod translate;
@@ -32,7 +33,9 @@ use wasmparser::FunctionBody;
 use crate::error::{Error, Result};
 use crate::wasm::{Feature, Features, Module};
 use context::Context;
+use ir::Function;
 pub use ledger::{Accesses, Ledger};
+use names::Name;
 pub use options::{Options, Unguarded};
 use print::Printed;
 pub use reuse::Precedent;
@@ -129,11 +132,29 @@ fn compile_function<'a>(
 ) -> Result<(Printed, Accesses)> {
     let function = translate::translate(context, index, body)?;
     let needed = liveness::needed(&function);
-    let (function, accesses) = guards::place(context, function, &needed, options.mode(context.module, index));
-    let views = views::CachedViews::choose(context, &function);
-    let placement = placement::place(&function, !views.0.is_empty());
-    let registers = registers::allocate(&function, &placement);
-    let printed = print::print(context, index, &function, &placement, &registers, &views);
+    let (owner, mode) = (context.names.function(index), options.mode(context.module, index));
+    let finish = |name: Name, function: Function, needed: &[bool]| {
+        let (function, accesses) = guards::place(context, function, needed, mode);
+        let views = views::CachedViews::choose(context, &function);
+        let placement = placement::place(&function, !views.0.is_empty());
+        let registers = registers::allocate(&function, &placement);
+        (print::print(context, [owner, name], &function, &placement, &registers, &views), accesses)
+    };
+    let (printed, accesses) = match split::split(&function, &needed) {
+        None => finish(owner, function, &needed),
+        Some(split::Split { rest, pieces, outputs }) => {
+            let (mut whole, mut total) =
+                (print::declare(context, owner, (0..outputs).map(Name::output)), Accesses::default());
+            for (name, function) in (0..).map(Name::piece).zip(pieces).chain([(owner, rest)]) {
+                let needed = liveness::needed(&function);
+                let (printed, accesses) = finish(name, function, &needed);
+                whole.text.push_str(&printed.text);
+                whole.uses.extend(printed.uses);
+                total += accesses;
+            }
+            (whole, total)
+        }
+    };
     subset::check(&[&printed.text]).map_err(|error| error.at(context.module.describe_func(index)))?;
     Ok((printed, accesses))
 }

@@ -18,14 +18,15 @@ pub enum Member {
     Copy,
     Fill,
     Object,
+    Detour,
 }
 
 impl Member {
-    const COUNT: u32 = 18;
+    const COUNT: u32 = 19;
 
     pub fn all() -> impl Iterator<Item = Self> {
         let views = View::ALL.into_iter().flat_map(|view| [Self::View(view), Self::Unshadowed(view)]);
-        views.chain([Self::DataView, Self::Copy, Self::Fill, Self::Object])
+        views.chain([Self::DataView, Self::Copy, Self::Fill, Self::Object, Self::Detour])
     }
 
     fn index(self) -> u32 {
@@ -36,6 +37,7 @@ impl Member {
             Self::Fill => 9,
             Self::Object => 10,
             Self::Unshadowed(view) => 11 + view as u32,
+            Self::Detour => 18,
         }
     }
 }
@@ -130,6 +132,23 @@ impl Names {
 }
 
 impl Name {
+    /// Names from here on belong to the function that uses them, and are written after its own.
+    const OWN: u32 = 1 << 31;
+
+    /// A piece that was split from a function.
+    pub fn piece(index: u32) -> Self {
+        Self(Self::OWN + 2 * index)
+    }
+
+    /// A variable through which a function's pieces pass values back.
+    pub fn output(slot: u32) -> Self {
+        Self(Self::OWN + 2 * slot + 1)
+    }
+
+    pub fn own_number(self) -> Option<u32> {
+        self.0.checked_sub(Self::OWN)
+    }
+
     pub fn write(self, out: &mut String) {
         // The first memory's members and the first helpers, as mnemonics where they can be.
         const FIRST: &[u8] = b"BCKJHFGDNOZLAMQWRYSTUIPXEV";
@@ -142,6 +161,9 @@ impl Name {
         self.0 < names.results || (names.memories..names.tables).contains(&self.0) || self.0 >= names.dispatch
     }
 }
+
+/// How many locals have a name of one letter.
+pub const LETTERS: u32 = 26;
 
 /// Writes a local's or a label's name. No reserved word has a digit or a capital.
 pub fn write_local(index: u32, out: &mut String) {

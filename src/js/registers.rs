@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::ir::{Function, Op};
+use super::ir::{Function, Inst, Op, View};
+use super::names::LETTERS;
 use super::placement::{Place, Placement};
 
 pub const NO_REGISTER: u32 = u32::MAX;
@@ -14,6 +15,8 @@ pub struct Registers {
     pub of_var: Vec<u32>,
     /// The parameters are the first of these.
     pub count: u32,
+    /// By register, the number of its name.
+    pub names: Vec<u32>,
 }
 
 /// The positions between which each variable must keep its local.
@@ -104,5 +107,35 @@ pub fn allocate(function: &Function, placement: &Placement) -> Registers {
             _ => NO_REGISTER,
         };
     }
-    Registers { of, count: pool.count, of_var }
+    let names = name(function, &of, pool.count);
+    Registers { of, count: pool.count, of_var, names }
+}
+
+/// Names registers alike in every function, since the script then compresses better: parameters from
+/// `a` up, and the others from `z` down, starting with the stack frame and its guard, then by use.
+fn name(function: &Function, of: &[u32], count: u32) -> Vec<u32> {
+    let params = function.params.len() as u32;
+    let position = |wanted: &dyn Fn(&Inst) -> bool| function.code.iter().position(wanted);
+    let frame = position(&|inst| function.is_stack_frame(inst));
+    let guard = position(&|inst| {
+        matches!(inst.op, Op::Guard(guard) if guard.view == View::I32)
+            && Some(inst.operands[0].index()) == frame
+    });
+    let mut uses = vec![0u32; count as usize];
+    for inst in &function.code {
+        function.for_each_operand(inst, |_, operand| {
+            if let Some(uses) = uses.get_mut(of[operand.index()] as usize) {
+                *uses += 1;
+            }
+        });
+    }
+    let mut locals: Vec<u32> = (params..count).collect();
+    let [frame, guard] = [frame, guard].map(|position| position.map(|position| of[position]));
+    locals.sort_by_key(|&local| (Some(local) != frame, Some(local) != guard, Reverse(uses[local as usize])));
+    let free = (params..LETTERS).rev().chain(LETTERS.max(params)..);
+    let mut names: Vec<u32> = (0..count).collect();
+    for (local, name) in locals.into_iter().zip(free) {
+        names[local as usize] = name;
+    }
+    names
 }

@@ -117,7 +117,7 @@ impl Structure {
                 Op::Return if inst.operands[0] == Id::NONE && next == self.statements.len() => continue,
                 _ => next = index,
             }
-            for label in targets(function, &inst.op) {
+            for label in function.targets_of(&inst.op) {
                 self.constructs[label.index()].branches += 1;
             }
             kept.push(id);
@@ -229,7 +229,7 @@ impl Structure {
         for index in 0..self.statements.len() {
             let id = self.statements[index];
             scopes.enter(self, function, id);
-            for &label in targets(function, &function[id].op) {
+            for &label in function.targets_of(&function[id].op) {
                 if self.needs_jump(id, label)
                     && let Jump::BreakTo | Jump::ContinueTo = scopes.jump(self, label)
                 {
@@ -254,14 +254,6 @@ impl Structure {
     pub fn last_case(&self, table: Id) -> Option<Label> {
         let index = self.switches.binary_search_by_key(&table, |&(table, _)| table).ok()?;
         Some(self.switches[index].1).filter(|&label| self[label].shape == Shape::LastCase(table))
-    }
-}
-
-fn targets<'a>(function: &'a Function, op: &'a Op) -> &'a [Label] {
-    match op {
-        Op::Br(label) | Op::BrIf(label) => std::slice::from_ref(label),
-        Op::BrTable(list) => &function.targets[list.range()],
-        _ => &[],
     }
 }
 

@@ -15,7 +15,7 @@ enum Last {
     Other,
 }
 
-const KEYWORDS: [&[u8]; 17] = [
+const KEYWORDS: [&[u8]; 18] = [
     b"break",
     b"case",
     b"continue",
@@ -30,6 +30,7 @@ const KEYWORDS: [&[u8]; 17] = [
     b"switch",
     b"throw",
     b"try",
+    b"typeof",
     b"var",
     b"void",
     b"while",
@@ -87,11 +88,9 @@ fn token(text: &[u8], last: Last, closers: &mut Vec<u8>) -> Option<(usize, Last)
         [b'>', b'>', b'>', ..] | [b'=' | b'!', b'=', b'=', ..] => binary(3),
         [b'<', b'<' | b'=', ..] | [b'>', b'>' | b'=', ..] | [b'=' | b'!', b'=', ..] => binary(2),
         [b'&', b'&', ..] | [b'|', b'|', ..] => binary(2),
-        [b'-', b'-', ..] => None,
-        [b'-' | b'!' | b'~', ..] => Some((1, Last::Operator)),
-        [b'+' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'?' | b',' | b'.', ..] => {
-            binary(1)
-        }
+        [b'-', b'-', ..] | [b'+', b'+', ..] => None,
+        [b'+' | b'-' | b'!' | b'~', ..] => Some((1, Last::Operator)),
+        [b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'?' | b',' | b'.', ..] => binary(1),
         _ => None,
     }
 }

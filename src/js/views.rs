@@ -56,7 +56,7 @@ impl CachedViews {
                     .for_each(|(view, count)| reads[view as usize] += count * weight),
             }
         }
-        Self(View::ALL.into_iter().filter(|&view| reads[view as usize] >= 8 + 3 * calls).collect())
+        Self(View::ALL.into_iter().filter(|&view| reads[view as usize] >= 12 + 8 * calls).collect())
     }
 
     /// By statement, whether it reads one of these views.

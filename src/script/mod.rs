@@ -4,6 +4,7 @@ pub(crate) mod ast;
 mod downlevel;
 mod es5;
 mod nesting;
+pub(crate) mod parts;
 mod print;
 mod recipe;
 mod session;

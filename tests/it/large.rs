@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rayon::prelude::*;
 
-use crate::derived::Rung;
+use crate::derived::{CURRENT, Rung, drive};
 use crate::differential::{Case, differences, original_traces};
 
 /// `fields` go in a module with one page of memory. Each call must return, or end as `endings` says.
@@ -232,6 +232,28 @@ fn the_call_after_a_stack_overflow_works() {
         ("down", &[3, 0]),
     ];
     agrees("overflow", fields, calls, &["overflow", "overflow"]);
+}
+
+#[test]
+fn growth_empties_old_views_and_survives_a_stack_overflow() {
+    let text = r#"(module (memory (export "memory") 1)
+        (func $touch (local $last i32)
+          (local.set $last (i32.sub (i32.shl (memory.size) (i32.const 16)) (i32.const 8)))
+          (i32.store (local.get $last) (i32.load8_u (local.get $last)))
+          (f64.store (local.get $last) (f64.const 1)))
+        (func (export "grow") (call $touch) (drop (memory.grow (i32.const 1)))))"#;
+    let wasm = wat::parse_str(text).unwrap();
+    let seen =
+        |rung: Rung, engine| drive(engine, "derived/growth.js", "growth", &rung.derive(&wasm)).unwrap();
+    let mut expected = seen(Rung::Original, CURRENT);
+    assert_eq!(
+        expected,
+        serde_json::json!({ "heldLength": 0, "growths": 3, "mismatches": 0, "size": 5 << 16 })
+    );
+    assert_eq!(seen(Rung::J, CURRENT), expected);
+    // It has no way to detach a buffer.
+    expected["heldLength"] = 65_536.into();
+    assert_eq!(seen(Rung::J, "0.12.18"), expected);
 }
 
 #[test]

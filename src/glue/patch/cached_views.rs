@@ -4,9 +4,11 @@
 //! ```js
 //! view.byteLength
 //! // becomes
-//! $keepsOldBuffers && view && view.buffer !== wasm.memory.buffer ? 0 : view.byteLength
+//! $keepsOldBuffers && view && $isStale(view, wasm.memory) ? 0 : view.byteLength
 //! ```
 //! That holds in whatever form and place a minifier left the test, and costs newer engines nothing.
+//!
+//! The views themselves come from `$viewOf`: on J, reading `buffer` costs a copy after each growth.
 
 use rustc_hash::FxHashMap;
 use swc_common::DUMMY_SP;
@@ -16,7 +18,7 @@ use swc_ecma_ast::*;
 use crate::glue::Context;
 use crate::script::{ast, walk};
 
-/// Each variable that is assigned a view of the whole memory, with the expression for its buffer.
+/// Each variable that is assigned a view of the whole memory, with the expression for that memory.
 pub struct Views(FxHashMap<Id, Expr>);
 
 impl Views {
@@ -25,9 +27,9 @@ impl Views {
         walk::each_expr(body, &mut |expr| {
             if let Some((view, value)) = ast::variable_assignment(expr)
                 && let Some((_, [buffer])) = ast::invocation(value)
-                && is_memory_buffer(&buffer.expr)
+                && let Some(memory) = memory_of(&buffer.expr)
             {
-                views.insert(view.to_id(), (*buffer.expr).clone());
+                views.insert(view.to_id(), memory.clone());
             }
         });
         Self(views)
@@ -39,8 +41,8 @@ impl Views {
             Some((buffer, "detached")) => (read(buffer).map_or(buffer, |(view, _)| view), false),
             _ => return false,
         };
-        let Some(buffer) = view.as_ident().and_then(|view| self.0.get(&view.to_id())) else { return false };
-        let has_moved = ast::binary(ast::member(view.clone(), "buffer"), op!("!=="), buffer.clone());
+        let Some(memory) = view.as_ident().and_then(|view| self.0.get(&view.to_id())) else { return false };
+        let has_moved = ast::call(cx.part("$isStale"), [view.clone(), memory.clone()]);
         let may_be_stale = ast::binary(cx.part("$keepsOldBuffers"), op!("&&"), view.clone());
         // Answering `detached` outright spares old engines more reads of `buffer`, which are slow there.
         let (test, answer) = match is_length {
@@ -59,9 +61,36 @@ fn read(expr: &Expr) -> Option<(&Expr, &str)> {
     Some((&member.obj, ast::member_name(member)?))
 }
 
-/// `wasm.memory.buffer`, under any two names.
-fn is_memory_buffer(expr: &Expr) -> bool {
-    matches!(read(expr), Some((memory, "buffer")) if read(memory).is_some_and(|(exports, _)| exports.is_ident()))
+/// The memory in `wasm.memory.buffer`, under any two names.
+fn memory_of(expr: &Expr) -> Option<&Expr> {
+    let (memory, "buffer") = read(expr)? else { return None };
+    read(memory)?.0.is_ident().then_some(memory)
+}
+
+/// `view = new Uint8Array(wasm.memory.buffer)`, for each kind of view that every engine has.
+pub fn whole_view(cx: &Context, expr: &mut Expr) {
+    const KINDS: [&str; 10] = [
+        "DataView",
+        "Int8Array",
+        "Uint8Array",
+        "Uint8ClampedArray",
+        "Int16Array",
+        "Uint16Array",
+        "Int32Array",
+        "Uint32Array",
+        "Float32Array",
+        "Float64Array",
+    ];
+    if let Some((_, value @ Expr::New(_))) = ast::variable_assignment(expr)
+        && let Some((kind, [buffer])) = ast::invocation(value)
+        && KINDS.iter().any(|name| cx.session.is_global(kind, name))
+        && let Some(memory) = memory_of(&buffer.expr)
+    {
+        let view = ast::call(cx.part("$viewOf"), [kind.clone(), memory.clone()]);
+        if let Expr::Assign(assign) = expr {
+            *assign.right = view;
+        }
+    }
 }
 
 /// `Buffer.from(wasm.memory.buffer)`: pages have no Buffer, and Node 0.12's cannot share memory.
@@ -72,7 +101,7 @@ pub fn node_buffer(cx: &Context, expr: &mut Expr) -> bool {
     };
     let applies = cx.session.member_of_global(callee, "Buffer") == Some("from")
         && args.len() == 1
-        && is_memory_buffer(&args[0].expr);
+        && memory_of(&args[0].expr).is_some();
     if applies {
         **callee = cx.part("$memoryBuffer").into();
     }

@@ -175,6 +175,11 @@ impl VisitMut for Patcher<'_> {
     fn visit_mut_expr(&mut self, expr: &mut Expr) {
         self.apply(Structure::WideIntegers, |cx, _| wide_integers::join(cx, expr));
         self.apply(Structure::CachedViews, |cx, _| cached_views::node_buffer(cx, expr));
+        // It is not among the places that a manifest's `count` states.
+        self.apply(Structure::CachedViews, |cx, _| {
+            cached_views::whole_view(cx, expr);
+            false
+        });
         self.apply(Structure::NodeTextCodecs, |cx, _| hosts::codec(cx, expr));
         let name = ast::member_assignment(expr).and_then(|(target, _)| ast::member_name(target)).cloned();
         self.inside(name, |this| expr.visit_mut_children_with(this));

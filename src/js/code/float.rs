@@ -2,12 +2,13 @@
 //!
 //! Engines change a NaN's bits in a JS number, and compilers move other data through float locals.
 //! So a float that came from bits carries those bits beside its number. Each use takes the one
-//! that it needs, and the other is removed as dead code.
+//! that it needs, and the other is removed as dead code. As an argument, a result or a global, a
+//! NaN with bits travels in a box: see `recipes/j/nan.js`.
 
 use super::int64::TWO_TO_32;
 use super::{Code, Pair};
 use crate::js::helper::Helper;
-use crate::js::ir::{Arithmetic, Binary, Cast, Domain, Id, Op, Relation, Trap};
+use crate::js::ir::{Arithmetic, Binary, Cast, Domain, Id, Inst, Op, Relation, Trap};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Width {
@@ -15,17 +16,33 @@ pub enum Width {
     Double,
 }
 
+impl Width {
+    pub fn words(self) -> usize {
+        if self == Self::Single { 1 } else { 2 }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Float {
     pub width: Width,
     pub number: Id,
-    /// `None` where the number says it all. An f32 has only `high`, the word with the sign.
-    pub bits: Option<Pair>,
+    pub bits: Bits,
+}
+
+/// An f32 has only `high`, the word with the sign.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Bits {
+    /// The number says it all.
+    Absent,
+    Exact(Pair),
+    /// Exact, unless the high word is zero: then the number says it all. Where a loaded value and a
+    /// computed one meet, this spares the computed one a conversion.
+    Optional(Pair),
 }
 
 impl Float {
     pub fn number(width: Width, number: Id) -> Self {
-        Self { width, number, bits: None }
+        Self { width, number, bits: Bits::Absent }
     }
 }
 
@@ -80,7 +97,11 @@ impl Code {
             (None, Width::Single) => self.push(Op::Cast(Cast::BitsToF32), &[bits.high]),
             (None, Width::Double) => self.push(Op::Cast(Cast::BitsToF64), &[bits.low, bits.high]),
         };
-        Float { width, number, bits: constant.is_none_or(f64::is_nan).then_some(bits) }
+        Float {
+            width,
+            number,
+            bits: if constant.is_none_or(f64::is_nan) { Bits::Exact(bits) } else { Bits::Absent },
+        }
     }
 
     pub fn single_bits(&self, word: Id) -> Pair {
@@ -89,22 +110,68 @@ impl Code {
 
     pub fn bits(&mut self, a: Float) -> Pair {
         match (a.bits, self.function[a.number].op, a.width) {
-            (Some(bits), ..) => bits,
-            (None, Op::Float(value), Width::Single) => self.long(i64::from((value as f32).to_bits()) << 32),
-            (None, Op::Float(value), Width::Double) => self.long(value.to_bits() as i64),
-            (None, _, Width::Single) => {
+            (Bits::Exact(bits), ..) => bits,
+            (Bits::Optional(bits), ..) => {
+                let converted = self.bits(Float::number(a.width, a.number));
+                self.select64(bits.high, bits, converted)
+            }
+            (_, Op::Float(value), Width::Single) => self.long(i64::from((value as f32).to_bits()) << 32),
+            (_, Op::Float(value), Width::Double) => self.long(value.to_bits() as i64),
+            (_, _, Width::Single) => {
                 let word = self.push(Op::Cast(Cast::F32ToBits), &[a.number]);
                 self.single_bits(word)
             }
-            (None, _, Width::Double) => Pair {
+            (_, _, Width::Double) => Pair {
                 low: self.push(Op::Cast(Cast::F64ToLow), &[a.number]),
                 high: self.push(Op::Cast(Cast::F64ToHigh), &[a.number]),
             },
         }
     }
 
+    /// The pair for `Bits::Optional`.
+    pub fn optional_bits(&mut self, a: Float) -> Pair {
+        match a.bits {
+            Bits::Absent => self.long(0),
+            Bits::Exact(bits) | Bits::Optional(bits) => bits,
+        }
+    }
+
+    pub fn is_nan(&mut self, number: Id) -> Id {
+        self.compare(Relation::Ne, Domain::Float, number, number)
+    }
+
+    /// One JS value that holds all of `a`.
+    pub fn boxed(&mut self, a: Float) -> Id {
+        match (a.bits, self.function[a.number]) {
+            (Bits::Absent, _) => a.number,
+            (_, Inst { op: Op::Unbox, operands: [boxed, ..], .. }) => boxed,
+            (Bits::Exact(bits) | Bits::Optional(bits), _) => {
+                let is_nan = self.is_nan(a.number);
+                let boxed = self.helper(Helper::BoxNan, &[bits.high, bits.low][..a.width.words()]);
+                self.select(is_nan, boxed, a.number)
+            }
+        }
+    }
+
+    pub fn unboxed(&mut self, width: Width, boxed: Id) -> Float {
+        let number = self.push(Op::Unbox, &[boxed]);
+        let [high, low] = [true, false].map(|high| {
+            let (is_nan, word) = (self.is_nan(number), self.push(Op::BoxedWord { high }, &[boxed]));
+            self.select(is_nan, word, self.zero)
+        });
+        let bits = if width == Width::Single { self.single_bits(high) } else { Pair { low, high } };
+        Float { width, number, bits: Bits::Optional(bits) }
+    }
+
     fn with_sign_word(&mut self, a: Float, number: Id, op: Binary, mask: i32) -> Float {
-        let bits = a.bits.map(|bits| Pair { high: self.with_constant(op, bits.high, mask), ..bits });
+        let bits = match a.bits {
+            Bits::Absent => Bits::Absent,
+            Bits::Exact(bits) => Bits::Exact(Pair { high: self.with_constant(op, bits.high, mask), ..bits }),
+            Bits::Optional(bits) => {
+                let changed = self.with_constant(op, bits.high, mask);
+                Bits::Optional(Pair { high: self.select(bits.high, changed, self.zero), ..bits })
+            }
+        };
         Float { number, bits, ..a }
     }
 
@@ -127,14 +194,18 @@ impl Code {
         // Negating a NaN in a JS number need not change its sign, so the bits are always set.
         let bits = self.bits(a);
         let unsigned = self.with_constant(Binary::And, bits.high, i32::MAX);
-        Float { number, bits: Some(Pair { high: self.binary(Binary::Or, unsigned, sign), ..bits }), ..a }
+        Float {
+            number,
+            bits: Bits::Exact(Pair { high: self.binary(Binary::Or, unsigned, sign), ..bits }),
+            ..a
+        }
     }
 
     /// Rounds to an integer. A double may be a signalling NaN, which engines' own functions would pass on.
     pub fn integral(&mut self, rounding: Helper, a: Float) -> Float {
         let mut number = self.helper(rounding, &[a.number]);
         if a.width == Width::Double {
-            let is_nan = self.compare(Relation::Ne, Domain::Float, a.number, a.number);
+            let is_nan = self.is_nan(a.number);
             let quiet = self.double(f64::NAN);
             number = self.select(is_nan, quiet, number);
         }
@@ -142,10 +213,18 @@ impl Code {
     }
 
     pub fn select_float(&mut self, condition: Id, then: Float, otherwise: Float) -> Float {
-        let bits = then.bits.or(otherwise.bits).map(|_| {
+        let is_free = |a: Float| {
+            matches!((a.bits, self.function[a.number].op), (Bits::Exact(_), _) | (_, Op::Float(_)))
+        };
+        let bits = if then.bits == Bits::Absent && otherwise.bits == Bits::Absent {
+            Bits::Absent
+        } else if is_free(then) && is_free(otherwise) {
             let (then, otherwise) = (self.bits(then), self.bits(otherwise));
-            self.select64(condition, then, otherwise)
-        });
+            Bits::Exact(self.select64(condition, then, otherwise))
+        } else {
+            let (then, otherwise) = (self.optional_bits(then), self.optional_bits(otherwise));
+            Bits::Optional(self.select64(condition, then, otherwise))
+        };
         Float { number: self.select(condition, then.number, otherwise.number), bits, ..then }
     }
 

@@ -4,12 +4,12 @@ mod float;
 mod int32;
 mod int64;
 
-pub use float::{Float, Width};
+pub use float::{Bits, Float, Width};
 pub use int64::Pair;
 
 use super::dominance::Dominance;
 use super::helper::Helper;
-use super::ir::{ANY_BITS, Callee, Function, Id, Inst, Label, List, Op, Trap, Var};
+use super::ir::{ANY_BITS, Callee, Function, Id, Inst, Label, Op, Trap, Var};
 
 pub struct Code {
     pub function: Function,
@@ -47,8 +47,7 @@ impl Code {
     }
 
     pub fn call(&mut self, callee: Callee, operands: &[Id], arguments: &[Id]) -> Id {
-        let list = List { start: self.function.arguments.len() as u32, len: arguments.len() as u32 };
-        self.function.arguments.extend_from_slice(arguments);
+        let list = self.function.list(arguments);
         self.push(Op::Call(callee, list), operands)
     }
 

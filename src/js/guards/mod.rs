@@ -5,7 +5,7 @@
 //! and memory never shrinks, so it may move to any earlier place and it outlives calls.
 //!
 //! ```text
-//! i32.load offset=4 p      g = H[(_=(p>>>0)/4)+2]===void 0 ? S(_*H.s) : _;  H[g+1]
+//! i32.load offset=4 p      g = typeof H[(_=(p>>>0)/4)+2]!="number" ? S(_) : _;  H[g+1]
 //! i32.store offset=8 p     H[g+2] = v
 //! ```
 
@@ -16,8 +16,8 @@ use super::context::Context;
 use super::ir::Function;
 use super::ledger::Accesses;
 
-/// A guard serves accesses up to this many bytes past its origin: `WINDOW` in `recipes/j/memory.js`.
-const WINDOW: u32 = 1024;
+/// A guard serves accesses up to this many elements past its origin: `WINDOW` in `recipes/j/detours.js`.
+const WINDOW: u32 = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {

@@ -220,7 +220,7 @@ impl Planner<'_> {
             plain
         } else if is_pointer || self.function[base].is_non_negative() {
             Address { base, offset, wraps: false }
-        } else if may_wrap && span.offset == 0 && offset < WINDOW {
+        } else if may_wrap && span.offset == 0 && offset < WINDOW << span.size.ilog2().min(2) {
             // A larger constant is often the address, and the base a negative index.
             Address { base, offset, wraps: true }
         } else {
@@ -290,7 +290,7 @@ impl Planner<'_> {
         let shift = access.view.shift();
         let low_bits = (1 << shift) - 1;
         let aligned = (self.function[base].mask | access.offset) & low_bits == 0;
-        let origin = access.offset & !(WINDOW - 1) | access.offset & low_bits;
+        let origin = access.offset & !((WINDOW << shift) - 1) | access.offset & low_bits;
         let key = (base, access.memory, shift, origin);
         let existing = self.latest_group.get(&key).copied();
         let shared = existing.filter(|&index| self.dominance.dominates(self.plan.groups[index].region));
@@ -336,9 +336,7 @@ impl Planner<'_> {
     /// so it is done only for a base that is likely to be a pointer there.
     fn lift(&mut self, index: usize) -> bool {
         let Group { base, guard, region, .. } = self.plan.groups[index];
-        let inst = self.function[base];
-        let is_stack_frame =
-            inst.op == Op::Binary(Binary::Add) && matches!(self.function[inst.operands[0]].op, Op::Global(_));
+        let is_stack_frame = self.function.is_stack_frame(&self.function[base]);
         if !(base < self.entry_end || is_stack_frame || self.extent(base, guard.memory).is_some()) {
             return false;
         }

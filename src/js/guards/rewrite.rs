@@ -4,7 +4,7 @@ use super::Mode;
 use super::plan::Plan;
 use crate::js::context::Context;
 use crate::js::helper::Helper;
-use crate::js::ir::{ANY_BITS, Access, Callee, Form, Function, Id, Inst, List, Op};
+use crate::js::ir::{ANY_BITS, Access, Callee, Form, Function, Id, Inst, Op};
 use crate::js::names::Member;
 
 pub fn rewrite(
@@ -83,7 +83,6 @@ fn verify(context: &Context, function: &mut Function, base: Id, access: Access, 
         push(function, Op::Int(alignment), &[]),
         guard.unwrap_or(Id(0)),
     ];
-    let list = List { start: function.arguments.len() as u32, len: arguments.len() as u32 };
-    function.arguments.extend(arguments);
+    let list = function.list(&arguments);
     push(function, Op::Call(Callee::Helper(Helper::Verify), list), &[]);
 }

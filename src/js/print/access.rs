@@ -1,16 +1,17 @@
-//! Loads, stores and their guards. `recipes/j/memory.js` has the other half of each shape.
+//! Loads, stores and their guards. `recipes/j/detours.js` has the other half of each shape.
 //!
 //! Every test is a typed array's own: an index that is fractional or out of range reads `undefined`.
 //! A JIT makes that check anyway, and then knows that the result is a number, so the test and its
 //! other arm vanish. An explicit comparison would leave an arm that never ran, and V8 then hoists
-//! nothing out of the loop. Each such arm reads a property, the element size `s`, before its call:
-//! only that makes Node 0.12 see that the arm never ran.
+//! nothing out of the loop. Old V8 folds only `typeof`: it really compares with `undefined`.
 
 use super::Printer;
 use super::expression::{Precedence, Want};
 use crate::js::helper::Helper;
 use crate::js::ir::{Access, Binary, Form, Guard, Id, Op, Span, View};
 use crate::js::names::Member;
+
+const IS_MISSING: &str = "!=\"number\"";
 
 impl View {
     /// The type in the names of its array and of DataView's methods.
@@ -44,13 +45,13 @@ impl Printer<'_> {
         }
     }
 
-    /// `if(B[(p>>>0)+7]===void 0)throw T();`
+    /// `if(typeof B[(p>>>0)+7]!="number")throw T();`
     pub(super) fn check(&mut self, span: Span, base: Id) {
-        self.text("if(");
+        self.text("if(typeof ");
         self.view(span.memory, View::U8);
         self.text("[");
         self.tested_index(base, u64::from(span.offset) + u64::from(span.size) - 1, 0, false);
-        self.text("]===void 0)");
+        self.out.extend(["]", IS_MISSING, ")"]);
         self.throw_out_of_bounds();
     }
 
@@ -62,24 +63,27 @@ impl Printer<'_> {
 
     /// What stands for the index `_` where that reads `undefined`. A lone byte can only be out of bounds.
     fn detour(&mut self, memory: u8, view: View, is_lone: bool) {
-        let traps = view.shift() == 0 && is_lone;
-        self.helper(if traps { Helper::OutOfBounds } else { Helper::Detour });
-        self.text(if traps { "(" } else { "(_*" });
-        self.view(memory, view);
-        self.text(".s)");
+        if view.shift() == 0 && is_lone {
+            self.helper(Helper::OutOfBounds);
+            self.text("()");
+        } else {
+            self.member(memory, Member::Detour);
+            self.text("(_)");
+        }
     }
 
-    /// `H[(_=(p>>>0)/4)+5]===void 0?S(_*H.s):_`
+    /// `typeof H[(_=(p>>>0)/4)+5]!="number"?S(_):_`
     pub(super) fn guard(&mut self, guard: Guard, base: Id, floor: Precedence) {
         let shift = guard.view.shift();
         self.wrapped(Precedence::Conditional, floor, |this| {
+            this.text("typeof ");
             this.view(guard.memory, guard.view);
             this.uses_index_local = true;
             this.text(if guard.last > 0 { "[(_=" } else { "[_=" });
             let is_signed = guard.below_2_gib || (guard.origin == 0 && guard.last == 0);
             this.tested_index(base, guard.origin.into(), shift, is_signed);
             this.term(")+", guard.last.into());
-            this.text("]===void 0?");
+            this.out.extend(["]", IS_MISSING, "?"]);
             this.detour(guard.memory, guard.view, false);
             this.text(":_");
         });
@@ -112,12 +116,13 @@ impl Printer<'_> {
             {
                 self.address(scaled, offset >> shift, Want::Exact, Precedence::Assignment);
             }
-            _ if is_in_bounds && shift == 0 => {
+            _ if is_in_bounds && shift == 0 && self.is_safe_key(base) => {
                 self.address(base, offset, Want::Exact, Precedence::Assignment)
             }
             _ if is_in_bounds => {
                 self.address(base, offset, Want::Bits, Precedence::Shift);
-                self.term(">>", shift.into());
+                self.text(">>");
+                self.number(shift);
             }
             _ => {
                 let floor = if offset == 0 { Precedence::Assignment } else { Precedence::Additive };
@@ -130,6 +135,24 @@ impl Printer<'_> {
         }
     }
 
+    /// Whether `base` cannot be, or lead to, a key that is a negative number plus a constant. On x64, V8 before 5.9
+    /// sign-extends such a number wherever it is used, and `>>>0` then leaves it negative.
+    fn is_safe_key(&self, base: Id) -> bool {
+        let inst = &self.function[base];
+        inst.is_non_negative() || (matches!(inst.op, Op::Load(_)) && self.is_inline(base))
+    }
+
+    /// `base`, as a key or the start of one. That V8 keeps `>>0` as a new value, but drops `|0`.
+    pub(super) fn key(&mut self, base: Id, floor: Precedence) {
+        if self.is_safe_key(base) {
+            return self.operand(base, Want::Exact, floor);
+        }
+        self.wrapped(Precedence::Shift, floor, |this| {
+            this.operand(base, Want::Bits, Precedence::Shift);
+            this.text(">>0");
+        });
+    }
+
     /// An index that is fractional if the address is misaligned: JITs compile that division to a shift.
     /// With `is_signed`, a negative base is known not to occur, or to give the right index or none.
     fn tested_index(&mut self, base: Id, offset: u64, shift: u8, is_signed: bool) {
@@ -139,7 +162,12 @@ impl Printer<'_> {
             if is_signed { this.operand(base, Want::Exact, floor) } else { this.unsigned(base, floor) }
         };
         if shift == 0 {
-            base_then(self, if offset == 0 { Precedence::Assignment } else { Precedence::Additive });
+            let floor = if offset == 0 { Precedence::Assignment } else { Precedence::Additive };
+            if is_signed {
+                self.key(base, floor)
+            } else {
+                self.unsigned(base, floor)
+            }
             self.term("+", offset);
         } else if is_aligned {
             self.aligned_index(base, offset, shift, Some(if is_signed { ">>" } else { ">>>" }));
@@ -174,8 +202,9 @@ impl Printer<'_> {
         self.text("[");
         match access.form {
             Form::Tested { .. } => {
+                self.text("typeof ");
                 self.tested_element(access, operand, true);
-                self.text("===void 0?");
+                self.out.extend([IS_MISSING, "?"]);
                 self.detour(access.memory, access.view, true);
                 self.text(":_");
             }
@@ -194,7 +223,7 @@ impl Printer<'_> {
         self.text("]");
     }
 
-    /// `H[S(_*H.s)]`, for a load that read `undefined`.
+    /// `H[S(_)]`, for a load that read `undefined`.
     fn retry(&mut self, access: Access) {
         self.view(access.memory, access.view);
         self.text("[");
@@ -218,9 +247,9 @@ impl Printer<'_> {
             Form::Tested { .. } => self.wrapped(Precedence::Conditional, floor, |this| {
                 let is_byte = access.view.shift() == 0;
                 this.uses_value_local = true;
-                this.text("($=");
+                this.text("typeof($=");
                 this.tested_element(access, operand, !is_byte);
-                this.text(")===void 0?");
+                this.out.extend([")", IS_MISSING, "?"]);
                 if is_byte {
                     this.detour(access.memory, access.view, true);
                 } else {
@@ -232,14 +261,14 @@ impl Printer<'_> {
         }
     }
 
-    /// `if((a=H[_=p/4])===void 0)a=H[S(_*H.s)];`, which an interpreter runs in fewer steps.
+    /// `if(typeof(a=H[_=p/4])!="number")a=H[S(_)];`, which an interpreter runs in fewer steps.
     pub(super) fn assign_tested(&mut self, register: u32, access: Access, base: Id) {
         let is_byte = access.view.shift() == 0;
-        self.text("if((");
+        self.text("if(typeof(");
         self.register(register);
         self.text("=");
         self.tested_element(access, base, !is_byte);
-        self.text(")===void 0)");
+        self.out.extend([")", IS_MISSING, ")"]);
         if is_byte {
             return self.throw_out_of_bounds();
         }

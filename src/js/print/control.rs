@@ -4,6 +4,7 @@ use super::Printer;
 use super::expression::{Precedence, Want};
 use crate::js::helper::Helper;
 use crate::js::ir::{Id, Label, Op};
+use crate::js::names;
 use crate::js::structure::{Jump, Kind, Shape};
 
 /// A `case` value, or `None` for `default`.
@@ -32,7 +33,7 @@ impl Printer<'_> {
             Op::Return if operand == Id::NONE => self.text("return;"),
             Op::Return => {
                 self.text("return ");
-                self.operand(operand, Want::Exact, Precedence::Comma);
+                self.merging(operand, Precedence::Comma);
                 self.text(";");
             }
             Op::Unreachable => {
@@ -54,7 +55,7 @@ impl Printer<'_> {
         let construct = self.structure[label];
         if construct.is_named {
             self.label_names[label.index()] = self.named_depth;
-            self.register(self.named_depth);
+            names::write_local(self.named_depth, &mut self.out);
             self.named_depth += 1;
             self.text(":");
         }
@@ -184,7 +185,7 @@ impl Printer<'_> {
         };
         self.text(keyword);
         if named {
-            self.register(self.label_names[label.index()]);
+            names::write_local(self.label_names[label.index()], &mut self.out);
         }
         self.text(";");
     }

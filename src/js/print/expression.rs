@@ -86,6 +86,19 @@ impl Printer<'_> {
         }
     }
 
+    /// Prints a value that may meet others in one variable, here or once a call is inlined. On x64, V8
+    /// before 5.9 may sign-extend a negative constant there, and `>>>0` then leaves it negative.
+    pub(super) fn merging(&mut self, id: Id, floor: Precedence) {
+        match self.function.constant(id) {
+            Some(negative @ ..0) => self.wrapped(Precedence::Or, floor, |this| {
+                this.helper(Helper::Zero);
+                this.text("|");
+                this.number(negative);
+            }),
+            _ => self.operand(id, Want::Exact, floor),
+        }
+    }
+
     pub(super) fn wrapped(&mut self, own: Precedence, floor: Precedence, print: impl FnOnce(&mut Self)) {
         if own < floor {
             self.text("(");
@@ -129,7 +142,7 @@ impl Printer<'_> {
             // tests `imul` for -0, and deoptimises on every zero.
             Op::Binary(Binary::Add | Binary::Sub) => Want::Bits,
             Op::Binary(Binary::Mul | Binary::DivS | Binary::DivU | Binary::RemS) => Want::Bits,
-            Op::Compare(..) | Op::IsNull | Op::Not | Op::Truncate => Want::Bits,
+            Op::Compare(..) | Op::IsNull | Op::Not | Op::Truncate | Op::BoxedWord { .. } => Want::Bits,
             _ => Want::Exact,
         }
     }
@@ -155,6 +168,11 @@ impl Printer<'_> {
             Op::Binary(op) => self.binary(op, inst, floor),
             Op::Compare(..) | Op::IsNull => self.test(id, false, floor),
             Op::Not => self.prefixed("!", |this| this.condition(a, false, Unary)),
+            Op::Select if a == b => self.wrapped(Either, floor, |this| {
+                this.operand(a, Want::Exact, Either);
+                this.text("||");
+                this.merging(c, Both);
+            }),
             Op::Select => self.wrapped(Conditional, floor, |this| {
                 // A negated condition is dropped by swapping the arms.
                 let is_negated = this.is_inline(a) && this.function[a].op == Op::Not;
@@ -162,9 +180,9 @@ impl Printer<'_> {
                 this.condition(a, is_negated, Either);
                 this.text("?");
                 // Node 0.12 deoptimises without end if an arm gives more than an i32.
-                this.operand(then, Want::Exact, Assignment);
+                this.merging(then, Assignment);
                 this.text(":");
-                this.operand(otherwise, Want::Exact, Assignment);
+                this.merging(otherwise, Assignment);
             }),
             Op::Arithmetic(op) => {
                 let (symbol, own) = match op {
@@ -176,6 +194,11 @@ impl Printer<'_> {
                 self.infix(symbol, own, floor, [a, b], Want::Exact);
             }
             Op::Negate => self.prefixed("-", |this| this.operand(a, Want::Exact, Unary)),
+            Op::Unbox => self.prefixed("+", |this| this.operand(a, Want::Exact, Unary)),
+            Op::BoxedWord { high } => {
+                self.operand(a, Want::Exact, Primary);
+                self.text(if high { ".h" } else { ".l" });
+            }
             Op::Unsigned => self.unsigned(a, floor),
             Op::Truncate => self.operand(a, Want::Exact, floor),
             Op::Cast(cast) => self.cast(cast, a, b),
@@ -199,7 +222,10 @@ impl Printer<'_> {
     }
 
     fn prefixed(&mut self, symbol: &str, print: impl FnOnce(&mut Self)) {
-        self.signed_literal(symbol == "-", |this| this.text(symbol));
+        if matches!(symbol, "+" | "-") && self.out.ends_with(symbol) {
+            self.text(" ");
+        }
+        self.text(symbol);
         print(self);
     }
 

@@ -31,6 +31,8 @@ pub struct Printed {
 
 struct Printer<'a> {
     context: &'a Context<'a>,
+    /// The wasm function that this one is, or is a piece of.
+    owner: Name,
     function: &'a Function,
     placement: &'a Placement,
     registers: &'a Registers,
@@ -52,7 +54,7 @@ struct Printer<'a> {
 
 pub fn print(
     context: &Context,
-    index: u32,
+    [owner, name]: [Name; 2],
     function: &Function,
     placement: &Placement,
     registers: &Registers,
@@ -61,6 +63,7 @@ pub fn print(
     let structure = Structure::of(function, placement);
     let mut printer = Printer {
         context,
+        owner,
         function,
         placement,
         registers,
@@ -93,16 +96,27 @@ pub fn print(
         printer.text("return}");
     }
     printer.close_brace();
-    let mut text = printer.heading(index);
+    let mut text = printer.heading(name);
     text.push_str(&printer.out);
     Printed { text, uses: printer.uses }
 }
 
+/// Declares variables that are `owner`'s own, beside it.
+pub fn declare(context: &Context, owner: Name, names: impl Iterator<Item = Name>) -> Printed {
+    let mut text = String::new();
+    for name in names {
+        text.push_str(if text.is_empty() { "var " } else { "," });
+        context.write_name_in(owner, name, &mut text);
+    }
+    text.push_str(if text.is_empty() { "" } else { ";" });
+    Printed { text, uses: FxHashSet::default() }
+}
+
 impl Printer<'_> {
-    fn heading(&mut self, index: u32) -> String {
+    fn heading(&mut self, name: Name) -> String {
         let mut heading = String::with_capacity(self.out.len() + 3 * self.registers.count as usize + 32);
         heading.push_str("function ");
-        self.context.write_name(self.context.names.function(index), &mut heading);
+        self.context.write_name_in(self.owner, name, &mut heading);
         heading.push('(');
         let params = self.function.params.len() as u32;
         for register in 0..params {
@@ -123,9 +137,11 @@ impl Printer<'_> {
             heading.push_str(std::mem::replace(&mut separator, ","));
             self.cache_view(view, &mut heading);
         }
-        for register in params..self.registers.count {
+        let mut locals = self.registers.names[params as usize..].to_vec();
+        locals.sort_by_key(|&name| if name < names::LETTERS { names::LETTERS - name } else { name + 1 });
+        for name in locals {
             heading.push_str(std::mem::replace(&mut separator, ","));
-            names::write_local(register, &mut heading);
+            names::write_local(name, &mut heading);
         }
         heading.push_str(if separator == "," { ";" } else { "" });
         heading
@@ -211,6 +227,12 @@ impl Printer<'_> {
             (None, Op::Load(access)) if access.is_tested() => {
                 self.assign_tested(register, access, inst.operands[0])
             }
+            (None, Op::Int(_)) => {
+                self.register(register);
+                self.text("=");
+                self.merging(value, Precedence::Assignment);
+                self.text(";");
+            }
             (None, _) => {
                 self.register(register);
                 self.text("=");
@@ -228,18 +250,20 @@ impl Printer<'_> {
                 self.text("(");
                 self.name(array);
                 self.text("[");
-                self.operand(index, Want::Exact, Precedence::Comma);
+                self.key(index, Precedence::Comma);
                 self.text("]||");
                 self.helper(Helper::BadCall);
                 self.text(")");
             }
         }
         self.has_stale_views |= !self.views.0.is_empty() && views::may_replace_views(self.context, callee);
-        let want = if callee == Callee::Helper(Helper::Imul) { Want::Bits } else { Want::Exact };
         self.text("(");
         for (place, &argument) in arguments.iter().enumerate() {
             self.text(if place > 0 { "," } else { "" });
-            self.operand(argument, want, Precedence::Assignment);
+            match callee {
+                Callee::Helper(Helper::Imul) => self.operand(argument, Want::Bits, Precedence::Assignment),
+                _ => self.merging(argument, Precedence::Assignment),
+            }
         }
         self.text(")");
     }
@@ -258,14 +282,14 @@ impl Printer<'_> {
     }
 
     fn register(&mut self, register: u32) {
-        names::write_local(register, &mut self.out);
+        names::write_local(self.registers.names[register as usize], &mut self.out);
     }
 
     fn name(&mut self, name: Name) {
-        if name.is_optional(&self.context.names) {
+        if name.own_number().is_none() && name.is_optional(&self.context.names) {
             self.uses.insert(name);
         }
-        self.context.write_name(name, &mut self.out);
+        self.context.write_name_in(self.owner, name, &mut self.out);
     }
 
     fn helper(&mut self, helper: Helper) {

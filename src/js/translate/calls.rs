@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use wasmparser::{Operator, ValType};
 
 use super::{Translator, Value};
-use crate::js::code::{Float, Pair, Width};
+use crate::js::code::{Code, Pair, Width};
 use crate::js::ir::{Callee, Id, Op};
 
 pub(super) type Words = SmallVec<[Id; 8]>;
@@ -36,23 +36,22 @@ impl Translator<'_> {
         let mut first = Some(self.code.call(callee, index.as_slice(), &arguments));
         let mut slots = (0..).map(|slot| self.context.names.result(slot));
         for &ty in results {
-            let value = Value::from_words(ty, || {
+            self.push_words(ty, |code| {
                 first.take().unwrap_or_else(|| {
                     let slot = slots.next().expect("the range is endless");
-                    let word = self.code.push(Op::Global(slot), &[]);
+                    let word = code.push(Op::Global(slot), &[]);
                     if ty.is_reference_type() {
-                        let null = self.code.push(Op::Null, &[]);
-                        self.code.push(Op::SetGlobal(slot), &[null]);
+                        let null = code.push(Op::Null, &[]);
+                        code.push(Op::SetGlobal(slot), &[null]);
                     }
                     word
                 })
             });
-            self.stack.push(value);
         }
     }
 
     pub(super) fn leave(&mut self, results: &[ValType]) {
-        let words = words(&self.stack[self.stack.len() - results.len()..]);
+        let words = self.top_words(results.len());
         for (slot, &word) in words.iter().skip(1).enumerate() {
             self.code.push(Op::SetGlobal(self.context.names.result(slot as u32)), &[word]);
         }
@@ -60,32 +59,30 @@ impl Translator<'_> {
     }
 
     pub(super) fn pop_words(&mut self, values: usize) -> Words {
-        let start = self.stack.len() - values;
-        let words = words(&self.stack[start..]);
-        self.stack.truncate(start);
+        let words = self.top_words(values);
+        self.stack.truncate(self.stack.len() - values);
         words
     }
-}
 
-fn words(values: &[Value]) -> Words {
-    let mut words = Words::new();
-    for value in values {
-        match *value {
-            Value::Word(word) => words.push(word),
-            Value::Long(pair) => words.extend([pair.low, pair.high]),
-            Value::Float(float) => words.push(float.number),
+    fn top_words(&mut self, values: usize) -> Words {
+        let mut words = Words::new();
+        for value in &self.stack[self.stack.len() - values..] {
+            match *value {
+                Value::Word(word) => words.push(word),
+                Value::Long(pair) => words.extend([pair.low, pair.high]),
+                Value::Float(float) => words.push(self.code.boxed(float)),
+            }
         }
+        words
     }
-    words
-}
 
-impl Value {
-    pub(super) fn from_words(ty: ValType, mut next: impl FnMut() -> Id) -> Self {
-        match ty {
-            ValType::I64 => Self::Long(Pair { low: next(), high: next() }),
-            ValType::F32 => Self::Float(Float::number(Width::Single, next())),
-            ValType::F64 => Self::Float(Float::number(Width::Double, next())),
-            _ => Self::Word(next()),
-        }
+    pub(super) fn push_words(&mut self, ty: ValType, mut next: impl FnMut(&mut Code) -> Id) {
+        let first = next(&mut self.code);
+        self.stack.push(match ty {
+            ValType::I64 => Value::Long(Pair { low: first, high: next(&mut self.code) }),
+            ValType::F32 => Value::Float(self.code.unboxed(Width::Single, first)),
+            ValType::F64 => Value::Float(self.code.unboxed(Width::Double, first)),
+            _ => Value::Word(first),
+        });
     }
 }

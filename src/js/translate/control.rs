@@ -84,6 +84,9 @@ impl<'a> Translator<'a> {
             }
         };
         let condition = matches!(operator, Operator::If { .. }).then(|| self.pop_condition());
+        if matches!(operator, Operator::Loop { .. }) {
+            self.skip_turns(block_type);
+        }
         let label = self.code.new_label();
         let height = self.stack.len() - params.len();
         let closer = self.slots.closer(self.cursor);

@@ -1,7 +1,9 @@
 //! Turns a wasm function body into the flat IR.
 
+mod bulk_loops;
 mod calls;
 mod control;
+mod float_locals;
 mod numeric;
 mod slots;
 mod state;

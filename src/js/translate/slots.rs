@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use wasmparser::{Operator, ValType};
 
 use super::Value;
-use crate::js::code::{Code, Float, Pair, Width};
+use super::float_locals::{self, Sources};
+use crate::js::code::{Bits, Code, Float, Pair, Width};
 use crate::js::dominance::Region;
 use crate::js::ir::{Id, Op, Var};
 
@@ -26,6 +27,7 @@ struct Slot {
     ty: ValType,
     /// The first of its variables. A float has its number, then its high and low bits.
     var: Var,
+    sources: Sources,
     fact: Option<Fact>,
     /// An operator that assigns it: the first at or after the cursor, once `is_set_before` ran.
     next_set: u32,
@@ -52,8 +54,9 @@ impl Slots {
             loops: Vec::new(),
             carriers: FxHashMap::default(),
         };
+        let sources = float_locals::sources(locals, params, operators);
         for (index, &ty) in locals.iter().enumerate() {
-            let slot = this.add(code, ty);
+            let slot = this.add(code, ty, sources[index]);
             if index < params {
                 this.receive(code, slot);
             } else {
@@ -100,13 +103,13 @@ impl Slots {
         self.tables_before[start] != self.tables_before[end]
     }
 
-    fn add(&mut self, code: &mut Code, ty: ValType) -> u32 {
+    fn add(&mut self, code: &mut Code, ty: ValType, sources: Sources) -> u32 {
         let parts = match ty {
             ValType::F64 => 3,
             ValType::I64 | ValType::F32 => 2,
             _ => 1,
         };
-        self.slots.push(Slot { ty, var: code.new_vars(parts), fact: None, next_set: NEVER });
+        self.slots.push(Slot { ty, var: code.new_vars(parts), sources, fact: None, next_set: NEVER });
         self.slots.len() as u32 - 1
     }
 
@@ -116,7 +119,7 @@ impl Slots {
         if let Some(&slot) = self.carriers.get(&(height, index, ty)) {
             return slot;
         }
-        let slot = self.add(code, ty);
+        let slot = self.add(code, ty, Sources::all());
         self.carriers.insert((height, index, ty), slot);
         slot
     }
@@ -137,9 +140,9 @@ impl Slots {
         if ty == ValType::I64 {
             code.function.params.push(Var(var.0 + 1));
         }
-        // A float arrives as a number alone.
-        if let Value::Float(float) = self.reload(code, slot, 0) {
-            self.write(code, slot, Value::Float(Float { bits: None, ..float }), 0);
+        if let Value::Float(arrived) = self.reload(code, slot, 0) {
+            let float = code.unboxed(arrived.width, arrived.number);
+            self.write(code, slot, Value::Float(float), 0);
         }
     }
 
@@ -188,17 +191,22 @@ impl Slots {
 
     /// Reads the slot's variables, whatever is known of them.
     pub fn reload(&mut self, code: &mut Code, slot: u32, cursor: usize) -> Value {
-        let Slot { ty, var, .. } = self.slots[slot as usize];
+        let Slot { ty, var, sources, .. } = self.slots[slot as usize];
+        let kept = |bits: Pair| match sources {
+            Sources::BITS => Bits::Exact(bits),
+            _ if sources.is_all() => Bits::Optional(bits),
+            _ => Bits::Absent,
+        };
         let mut get = |part: u32| code.push(Op::Get(Var(var.0 + part)), &[]);
         let value = match ty {
             ValType::I64 => Value::Long(Pair { low: get(0), high: get(1) }),
             ValType::F32 => {
                 let (number, word) = (get(0), get(1));
-                Value::Float(Float { width: Width::Single, number, bits: Some(code.single_bits(word)) })
+                Value::Float(Float { width: Width::Single, number, bits: kept(code.single_bits(word)) })
             }
             ValType::F64 => {
                 let (number, bits) = (get(0), Pair { high: get(1), low: get(2) });
-                Value::Float(Float { width: Width::Double, number, bits: Some(bits) })
+                Value::Float(Float { width: Width::Double, number, bits: kept(bits) })
             }
             _ => Value::Word(get(0)),
         };
@@ -219,7 +227,8 @@ impl Slots {
             Value::Word(word) => [word, Id::NONE, Id::NONE],
             Value::Long(pair) => [pair.low, pair.high, Id::NONE],
             Value::Float(float) => {
-                let bits = code.bits(float);
+                let is_exact = self.slots[slot as usize].sources == Sources::BITS;
+                let bits = if is_exact { code.bits(float) } else { code.optional_bits(float) };
                 [float.number, bits.high, if float.width == Width::Double { bits.low } else { Id::NONE }]
             }
         };

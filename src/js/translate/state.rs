@@ -4,10 +4,10 @@ use wasmparser::{MemArg, MemArgTarget, Operator};
 
 use super::calls::Words;
 use super::{Translator, Value};
-use crate::js::code::{Float, Pair, Width};
+use crate::js::code::{Bits, Float, Pair, Width};
 use crate::js::context::Storage;
 use crate::js::helper::Helper;
-use crate::js::ir::{ANY_BITS, Access, Callee, Domain, Form, Id, Op, Span, View};
+use crate::js::ir::{ANY_BITS, Access, Binary, Callee, Domain, Form, Id, Inst, Op, Span, View};
 use crate::js::names::{Member, Name};
 
 impl Translator<'_> {
@@ -35,12 +35,16 @@ impl Translator<'_> {
             F32Load { memarg } => {
                 let probe = self.probe(memarg, 4);
                 let (word, number) = (self.part(probe, View::I32, false), self.part(probe, View::F32, false));
-                self.push(Float { width: Width::Single, number, bits: Some(self.code.single_bits(word)) });
+                self.push(Float {
+                    width: Width::Single,
+                    number,
+                    bits: Bits::Exact(self.code.single_bits(word)),
+                });
             }
             F64Load { memarg } => {
                 let probe = self.probe(memarg, 8);
                 let (bits, number) = (self.load_pair(probe), self.part(probe, View::F64, false));
-                self.push(Float { width: Width::Double, number, bits: Some(bits) });
+                self.push(Float { width: Width::Double, number, bits: Bits::Exact(bits) });
             }
             I32Store8 { memarg } | I64Store8 { memarg } => self.store(memarg, 1),
             I32Store16 { memarg } | I64Store16 { memarg } => self.store(memarg, 2),
@@ -149,10 +153,10 @@ impl Translator<'_> {
             Value::Word(word) => (integers, word, None),
             Value::Long(pair) => (integers, pair.low, (size == 8).then_some(pair.high)),
             Value::Float(Float { width, number, bits }) => match (width, bits) {
-                (Width::Single, Some(bits)) => (View::I32, bits.high, None),
-                (Width::Double, Some(bits)) => (View::I32, bits.low, Some(bits.high)),
-                (Width::Single, None) => (View::F32, self.code.unrounded(number), None),
-                (Width::Double, None) => (View::F64, number, None),
+                (Width::Single, Bits::Exact(bits)) => (View::I32, bits.high, None),
+                (Width::Double, Bits::Exact(bits)) => (View::I32, bits.low, Some(bits.high)),
+                (Width::Single, _) => (View::F32, self.code.unrounded(number), None),
+                (Width::Double, _) => (View::F64, number, None),
             },
         };
         // The high word goes first: a store that is partly out of bounds must write nothing.
@@ -160,6 +164,22 @@ impl Translator<'_> {
             self.code.push(Op::Store(open_access(view, true)), &[probe, high]);
         }
         self.code.push(Op::Store(open_access(view, false)), &[probe, low]);
+        if let Value::Float(Float { width, number, bits: Bits::Optional(bits) }) = value {
+            self.restore_nan(probe, number, &[bits.high, bits.low][..width.words()]);
+        }
+    }
+
+    /// Writes `words` over a NaN that was just stored as a number.
+    fn restore_nan(&mut self, probe: Id, number: Id, words: &[Id]) {
+        let Inst { op: Op::Probe(span), operands: [base, ..], .. } = self.code.function[probe] else {
+            unreachable!("a store starts with its probe")
+        };
+        let (label, is_nan) = (self.code.new_label(), self.code.is_nan(number));
+        self.code.control(Op::If(label), &[is_nan]);
+        let memory = self.code.push(Op::Name(self.context.names.memory(span.memory, Member::Object)), &[]);
+        let address = self.code.with_constant(Binary::Add, base, span.offset as i32);
+        self.code.helper(Helper::StoreNan, &[&[memory, address], words].concat());
+        self.code.control(Op::End(label), &[]);
     }
 
     fn get_global(&mut self, index: u32) {
@@ -172,11 +192,10 @@ impl Translator<'_> {
             }
             Storage::Variable => {
                 let mut part = 0;
-                let value = Value::from_words(ty, || {
+                self.push_words(ty, |code| {
                     part += 1;
-                    self.code.push(Op::Global(names[part - 1]), &[])
+                    code.push(Op::Global(names[part - 1]), &[])
                 });
-                self.stack.push(value);
             }
             Storage::Accessors => self.invoke(Callee::Function(names[0]), None, 0, &[ty]),
         }

@@ -1,15 +1,11 @@
 //! Modules from wasm-smith. `REACH_SEEDS=0..20000` sets the seeds, and `REACH_RUNG=J` the rungs.
 //! With `REACH_KEEP=FOLDER`, each module is written there.
 
-use std::convert::Infallible;
 use std::ops::Range;
 
 use arbitrary::Unstructured;
 use rayon::prelude::*;
-use wasm_encoder::reencode::{Error, Reencode};
-use wasm_encoder::{CodeSection, Function, ValType};
 use wasm_smith::{Config, InstructionKind, InstructionKinds, MemoryOffsetChoices};
-use wasmparser::{FunctionBody, Operator, Parser};
 
 use super::{Case, differences, original_traces};
 use crate::derived::Rung;
@@ -49,32 +45,20 @@ fn compare(default_seeds: Range<u64>) {
 
 /// How many calls returned, and the differences.
 fn compare_batch(seeds: &[u64]) -> (usize, Vec<String>) {
-    let (mut returned, mut found) = (0, Vec::new());
-    let (javascript, wasm): (Vec<_>, Vec<_>) =
-        Rung::selected().into_iter().partition(|rung| rung.is_javascript());
-    for (rungs, hide_nans) in
-        [(wasm, false), (javascript, true)].into_iter().filter(|(rungs, _)| !rungs.is_empty())
-    {
-        let cases: Vec<_> = seeds.iter().map(|seed| generate(*seed, hide_nans)).collect();
-        let expected = original_traces(&cases);
-        returned = expected.iter().flatten().filter(|event| event.contains(" returned ")).count();
-        found.extend(rungs.into_iter().flat_map(|rung| differences(&cases, &expected, rung)));
-    }
-    (returned, found)
+    let cases: Vec<_> = seeds.iter().copied().map(generate).collect();
+    let expected = original_traces(&cases);
+    let returned = expected.iter().flatten().filter(|event| event.contains(" returned ")).count();
+    (returned, Rung::selected().into_iter().flat_map(|rung| differences(&cases, &expected, rung)).collect())
 }
 
-fn generate(seed: u64, hide_nans: bool) -> Case {
+fn generate(seed: u64) -> Case {
     let mut random = fastrand::Rng::with_seed(seed);
     let config = config(&mut random);
     let mut entropy = vec![0; 60_000];
     random.fill(&mut entropy);
     let mut module = wasm_smith::Module::new(config, &mut Unstructured::new(&entropy)).unwrap();
     let fuel = Fuel { global: module.ensure_termination(FUEL as u32).unwrap(), amount: FUEL };
-    let name = format!("seed-{seed}{}", if hide_nans { "-js" } else { "" });
-    let mut case = Case::with_random_calls(name, &module.to_bytes(), Some(fuel), seed, 3);
-    if hide_nans {
-        case.wasm = HiddenNans::apply(&case.wasm);
-    }
+    let case = Case::with_random_calls(format!("seed-{seed}"), &module.to_bytes(), Some(fuel), seed, 3);
     if let Some(folder) = std::env::var_os("REACH_KEEP") {
         std::fs::create_dir_all(&folder).unwrap();
         std::fs::write(std::path::Path::new(&folder).join(format!("{}.wasm", case.name)), &case.wasm)
@@ -130,59 +114,5 @@ pub fn config(random: &mut fastrand::Rng) -> Config {
         max_element_segments: 2,
         max_elements: 8,
         ..Config::default()
-    }
-}
-
-/// Puts an ordinary number in place of a scalar NaN whose bits would show: a JavaScript number may not keep them.
-struct HiddenNans {
-    /// Of each function still to come, in reverse.
-    parameters: Vec<u32>,
-}
-
-impl HiddenNans {
-    fn apply(wasm: &[u8]) -> Vec<u8> {
-        let parsed = reach::wasm::Module::parse(wasm).unwrap();
-        let parameters =
-            (0..parsed.funcs.len() as u32).rev().map(|func| parsed.func_type(func).params().len() as u32);
-        let mut module = wasm_encoder::Module::new();
-        Self { parameters: parameters.collect() }
-            .parse_core_module(&mut module, Parser::new(0), wasm)
-            .unwrap();
-        module.finish()
-    }
-}
-
-impl Reencode for HiddenNans {
-    type Error = Infallible;
-
-    fn parse_function_body(&mut self, code: &mut CodeSection, body: FunctionBody<'_>) -> Result<(), Error> {
-        use Operator::*;
-        let mut locals = Vec::new();
-        for group in body.get_locals_reader()? {
-            let (count, ty) = group?;
-            locals.push((count, self.val_type(ty)?));
-        }
-        let single = self.parameters.pop().unwrap() + locals.iter().map(|group| group.0).sum::<u32>();
-        let double = single + 1;
-        locals.extend([(1, ValType::F32), (1, ValType::F64)]);
-        let mut function = Function::new(locals);
-        for operator in body.get_operators_reader()? {
-            let operator = operator?;
-            let mut code = function.instructions();
-            match operator {
-                F32Store { .. } | I32ReinterpretF32 | F32Copysign | F32x4Splat | F32x4ReplaceLane { .. } => {
-                    code.local_tee(single).f32_const(1234.5.into());
-                    code.local_get(single).local_get(single).f32_eq().select();
-                }
-                F64Store { .. } | I64ReinterpretF64 | F64Copysign | F64x2Splat | F64x2ReplaceLane { .. } => {
-                    code.local_tee(double).f64_const(1234.5.into());
-                    code.local_get(double).local_get(double).f64_eq().select();
-                }
-                _ => {}
-            }
-            function.instruction(&self.instruction(operator)?);
-        }
-        code.function(&function);
-        Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! Each rung against the original module: results, traps, memory, tables and globals.
 
 pub mod generated;
+mod loops;
+mod old_v8;
 mod programs;
 
 use std::fs;
@@ -19,6 +21,14 @@ pub struct Case {
     wasm: Vec<u8>,
     calls: Vec<Value>,
     globals: Vec<String>,
+    warm_up: WarmUp,
+}
+
+/// Calls that come first, often enough for an engine to optimise the code.
+#[derive(Default, serde::Serialize)]
+struct WarmUp {
+    calls: Vec<Value>,
+    rounds: u32,
 }
 
 impl Case {
@@ -35,7 +45,7 @@ impl Case {
             json!([function.export, arguments])
         });
         let globals = globals.iter().map(|global| global.export.clone()).collect();
-        Self { name, wasm, calls: calls.collect(), globals }
+        Self { name, wasm, calls: calls.collect(), globals, warm_up: WarmUp::default() }
     }
 
     /// Makes the given calls, each an export's name and the words of its arguments.
@@ -46,11 +56,16 @@ impl Case {
             wasm,
             calls: calls.iter().map(|call| json!(call)).collect(),
             globals: vec![],
+            warm_up: WarmUp::default(),
         }
+    }
+
+    /// What J makes of it.
+    fn script(&self) -> String {
+        Rung::J.derive(&self.wasm)["engine"].as_str().unwrap().to_owned()
     }
 }
 
-/// Scalar floats are never NaN, whose payload J may lose on the way into a function.
 fn argument(ty: ValType, random: &mut fastrand::Rng) -> Vec<Value> {
     const EDGES: [u32; 10] = [
         0,
@@ -70,11 +85,9 @@ fn argument(ty: ValType, random: &mut fastrand::Rng) -> Vec<Value> {
         2 => ((random.f32() - 0.5) * 1000.0).to_bits(),
         _ => random.u32(..),
     };
-    let words = match ty {
+    let words: Vec<u32> = match ty {
         ValType::Ref(RefType::EXTERNREF) => return vec![json!((word() % 2 == 0).then_some("a value"))],
         ValType::Ref(_) => return vec![Value::Null],
-        ValType::F32 => vec![Some(word()).filter(|bits| !f32::from_bits(*bits).is_nan()).unwrap_or(0)],
-        ValType::F64 => vec![word(), Some(word()).filter(|high| high >> 20 & 0x7ff != 0x7ff).unwrap_or(0)],
         _ => (0..word_count(ty)).map(|_| word()).collect(),
     };
     words.into_iter().map(|word| json!(word as i32)).collect()
@@ -84,7 +97,7 @@ fn argument(ty: ValType, random: &mut fastrand::Rng) -> Vec<Value> {
 pub type Traces = Vec<Vec<String>>;
 
 fn job(cases: &[Case], rung: Rung) -> Value {
-    let entry = |case: &Case| json!({ "module": rung.derive(&case.wasm), "calls": case.calls, "globals": case.globals });
+    let entry = |case: &Case| json!({ "module": rung.derive(&case.wasm), "calls": case.calls, "globals": case.globals, "warmUp": case.warm_up });
     cases.iter().map(entry).collect()
 }
 
@@ -98,9 +111,13 @@ pub fn original_traces(cases: &[Case]) -> Traces {
 
 /// The first difference of each case, on each of the rung's engines.
 pub fn differences(cases: &[Case], expected: &Traces, rung: Rung) -> Vec<String> {
+    differences_on(rung.engines(), cases, expected, rung)
+}
+
+fn differences_on(engines: &[&str], cases: &[Case], expected: &Traces, rung: Rung) -> Vec<String> {
     let job = job(cases, rung);
     let mut found = Vec::new();
-    for engine in rung.engines() {
+    for engine in engines {
         let traces = run(&job, &format!("{}-{rung:?}", cases[0].name), engine);
         let traces = traces.unwrap_or_else(|error| vec![vec![error]]);
         for ((case, expected), actual) in cases.iter().zip(expected).zip(traces) {

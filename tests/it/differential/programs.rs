@@ -4,8 +4,8 @@
 
 use rayon::prelude::*;
 
-use super::{Case, differences, original_traces};
-use crate::derived::Rung;
+use super::{Case, WarmUp, differences, differences_on, original_traces};
+use crate::derived::{CURRENT, Rung};
 
 const PAGE: i32 = 65_536;
 const POINTERS: [i32; 14] =
@@ -210,8 +210,27 @@ impl Writer {
         format!("(block $b{label} {body}) {}", self.statements(depth))
     }
 
-    fn function(&mut self, index: usize) -> String {
-        let mut body = (0..4).map(|_| self.statements(3)).collect::<String>();
+    /// Enough for J to split the function. Most of its branches stay near, so that most of it runs.
+    fn long_body(&mut self) -> String {
+        let outer = std::mem::take(&mut self.labels);
+        let stretch = |this: &mut Self, number: u32| {
+            let (label, body) = this.labelled(false, |this| this.statements(2));
+            let pointers: String = (0..3)
+                .map(|p| format!("(local.set $p{p} (i32.and (local.get $p{p}) (i32.const 0x7ffd)))"))
+                .collect();
+            let leave = this.pick(&["(br $b0)", "(br $again)", "(return (i32.const 1) (local.get $i1) (local.get $i2) (local.get $l0) (local.get $l1) (local.get $l2) (i64.const 7))"]);
+            format!(
+                "{pointers} (block $b{label} {body})
+                 (if (i32.eq (local.get $stop) (i32.const {number})) (then (local.set $stop (i32.const -1)) {leave}))",
+            )
+        };
+        let stretches: String = (0..120).map(|number| stretch(self, number)).collect();
+        self.labels = outer;
+        format!("(local.set $stop (i32.and (local.get $i0) (i32.const 127))) (loop $again {stretches})")
+    }
+
+    fn function(&mut self, index: usize, is_long: bool) -> String {
+        let mut body = if is_long { self.long_body() } else { (0..4).map(|_| self.statements(3)).collect() };
         // Some go deep enough to be flattened.
         for _ in 0..if self.random.u8(..8) == 0 { 130 } else { 0 } {
             body = format!(
@@ -220,7 +239,7 @@ impl Writer {
         }
         format!(
             "(func (export \"f{index}\") (param $p0 i32) (param $p1 i32) (param $p2 i32) (param $i0 i32) (param $l0 i64)
-               (result i32 i32 i32 i64 i64 i64 i64) (local $turns i32) (local $i1 i32) (local $i2 i32) (local $l1 i64)
+               (result i32 i32 i32 i64 i64 i64 i64) (local $turns i32) (local $stop i32) (local $i1 i32) (local $i2 i32) (local $l1 i64)
                (local $l2 i64) (local $d0 f64) (local $d1 f64) (local $d2 f64) (block $b0 {body})
                local.get $i0 local.get $i1 local.get $p2 local.get $l0 local.get $l1 local.get $l2
                (i64.reinterpret_f64 (local.get $d0)))"
@@ -228,11 +247,11 @@ impl Writer {
     }
 }
 
-fn case(seed: u64) -> Case {
+fn case(seed: u64, is_long: bool) -> Case {
     const FUNCTIONS: usize = 3;
     let mut writer =
         Writer { random: fastrand::Rng::with_seed(seed), labels: vec![(0, false)], next_label: 0 };
-    let functions: String = (0..FUNCTIONS).map(|index| writer.function(index)).collect();
+    let functions: String = (0..FUNCTIONS).map(|index| writer.function(index, is_long)).collect();
     let noise: String = (0..2000).map(|_| format!("\\{:02x}", writer.random.u8(..))).collect();
     let text = format!(
         "(module (memory (export \"memory\") 1 2) (data (i32.const 0) \"{noise}\") {functions}
@@ -254,15 +273,19 @@ fn case(seed: u64) -> Case {
     Case::with_calls(&format!("program-{seed}"), &wat::parse_str(text).unwrap(), &calls)
 }
 
-fn check(seeds: std::ops::Range<u64>) {
+fn check(seeds: std::ops::Range<u64>, is_long: bool) {
     let seeds: Vec<u64> = seeds.collect();
     let found: Vec<String> = (seeds.par_chunks(40))
         .flat_map(|seeds| {
-            let cases: Vec<Case> = seeds.iter().copied().map(case).collect();
+            let cases: Vec<Case> = seeds.iter().map(|&seed| case(seed, is_long)).collect();
+            assert!(!is_long || cases[0].script().contains("$$"), "no function was split");
             let expected = original_traces(&cases);
             let count = |word: &str| expected.iter().flatten().filter(|event| event.contains(word)).count();
             let (returns, traps) = (count(" returned "), count(" threw trap"));
-            assert!(returns > traps && traps > 0, "{returns} calls returned and {traps} trapped");
+            assert!(
+                returns > traps && (is_long || traps > 0),
+                "{returns} calls returned and {traps} trapped"
+            );
             [Rung::J, Rung::Verify]
                 .into_iter()
                 .flat_map(|rung| differences(&cases, &expected, rung))
@@ -272,13 +295,53 @@ fn check(seeds: std::ops::Range<u64>) {
     assert!(found.is_empty(), "\n{}", found.join("\n"));
 }
 
+/// Optimisers fold J's tests away. They must come back when a pointer first goes wrong.
+fn check_optimised(seeds: std::ops::Range<u64>) {
+    let warmed = |seed: u64| {
+        let mut case = case(seed, false);
+        case.warm_up =
+            WarmUp { calls: case.calls.iter().step_by(2).take(6).cloned().collect(), rounds: 1500 };
+        case
+    };
+    let seeds: Vec<u64> = seeds.collect();
+    let found: Vec<String> = (seeds.par_chunks(10))
+        .flat_map(|seeds| {
+            let cases: Vec<Case> = seeds.iter().copied().map(warmed).collect();
+            differences_on(
+                &["0.12.18", "8.0.0", "10.22.0", CURRENT],
+                &cases,
+                &original_traces(&cases),
+                Rung::J,
+            )
+        })
+        .collect();
+    assert!(found.is_empty(), "\n{}", found.join("\n"));
+}
+
+#[test]
+fn optimised_pointer_programs_agree_with_the_original() {
+    check_optimised(0..4);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn full_many_optimised_pointer_programs_agree_with_the_original() {
+    check_optimised(4..100);
+}
+
 #[test]
 fn pointer_programs_agree_with_the_original() {
-    check(0..40);
+    check(0..40, false);
+}
+
+#[test]
+fn long_pointer_programs_agree_with_the_original() {
+    check(0..4, true);
 }
 
 #[test]
 #[ignore = "takes a minute"]
 fn full_many_pointer_programs_agree_with_the_original() {
-    check(40..800);
+    check(40..800, false);
+    check(4..80, true);
 }

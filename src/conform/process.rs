@@ -1,6 +1,6 @@
 //! Runs one engine process under a time limit, and reads the events that `recipes/conform` prints.
 
-use std::io::{Read, Seek};
+use std::io::Read;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,8 @@ use wait_timeout::ChildExt;
 use crate::error::{Error, Result};
 
 const EVENT_PREFIX: &str = "@reach ";
+const DONE: &[u8] = b"\n@reach {\"event\":\"done\"}";
+const POLL: Duration = Duration::from_millis(5);
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -72,19 +74,24 @@ pub fn run(command: &mut Command, limit: Duration) -> Result<Transcript> {
     let program = command.get_program().to_owned();
     let cannot_run = |error| Error::io("run", program.as_ref(), error);
     // Unlike a pipe, a file never fills up, and what was written survives a kill.
-    let mut log = tempfile::tempfile().map_err(cannot_run)?;
+    let log = tempfile::NamedTempFile::new().map_err(cannot_run)?;
+    let (mut reader, log) = (log.reopen().map_err(cannot_run)?, log.into_file());
     let stream = || log.try_clone().map_err(cannot_run);
     command.stdin(Stdio::null()).stdout(stream()?).stderr(stream()?).env_remove("NODE_OPTIONS");
 
-    let started = Instant::now();
+    let (started, mut output) = (Instant::now(), Vec::new());
     let mut child = command.spawn().map_err(cannot_run)?;
-    let status = child.wait_timeout(limit).map_err(cannot_run)?;
-    if status.is_none() {
-        child.kill().and_then(|()| child.wait()).map_err(cannot_run)?;
-    }
+    // An engine that is done need not exit by itself. Node waits for its compilers first, and can deadlock there.
+    let (status, is_done) = loop {
+        let status = child.wait_timeout(POLL).map_err(cannot_run)?;
+        reader.read_to_end(&mut output).map_err(cannot_run)?;
+        let is_done = output.trim_ascii_end().ends_with(DONE);
+        if status.is_some() || is_done || started.elapsed() >= limit {
+            break (status, is_done);
+        }
+    };
+    child.kill().and_then(|()| child.wait()).map_err(cannot_run)?;
     let mut transcript = Transcript { elapsed: started.elapsed(), ..Transcript::default() };
-    let mut output = Vec::new();
-    log.rewind().and_then(|()| log.read_to_end(&mut output)).map_err(cannot_run)?;
     let output = String::from_utf8_lossy(&output);
 
     let mut printed = Vec::new();
@@ -95,6 +102,7 @@ pub fn run(command: &mut Command, limit: Duration) -> Result<Transcript> {
         }
     }
     let ending = match status {
+        _ if is_done => None,
         None => Some(format!("it ran past the time limit of {} s", limit.as_secs())),
         Some(status) if !status.success() => Some(format!("the engine ended with {status}")),
         Some(_) => None,

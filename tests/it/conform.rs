@@ -165,6 +165,14 @@ fn a_workload_that_hangs_or_never_settles_is_caught() {
 }
 
 #[test]
+fn an_engine_that_hangs_as_it_exits_is_not_waited_for() {
+    let project = Project::small("timeout = 100");
+    let hang = "process.on('exit', function () { for (;;); });";
+    project.write("more.js", format!("workload('last', {{}}, function () {{ {hang} return 1; }});"));
+    project.reach("test --engine node-24 --rung L2").exits(0);
+}
+
+#[test]
 fn j_runs_without_webassembly_and_once_more_as_es5() {
     let project = Project::small("");
     project.write("more.js", "workload('has', {}, function () { return typeof WebAssembly; });");

@@ -20,7 +20,7 @@ pub fn compress(level: u32, bytes: &[u8], mut sink: impl Write) -> io::Result<()
     encoder.params.lgwin = (bytes.len() + 16).next_power_of_two().ilog2().clamp(17, 22) as i32;
     encoder.params.quality = level as i32;
     // Servers run the C encoder, which hashes five bytes from 1 MiB on. This one does so only above 4 MiB, which
-    // is slower and puts the sizes in between up to 5% off.
+    // puts the sizes in between up to 5% off.
     encoder.params.size_hint =
         if bytes.len() < 1 << 20 { bytes.len() } else { bytes.len().max((1 << 22) + 1) };
     // Left alone, the encoder moves its list of commands to a slightly longer one after every block, which took

@@ -51,7 +51,7 @@ fn compare_batch(seeds: &[u64]) -> (usize, Vec<String>) {
     (returned, Rung::selected().into_iter().flat_map(|rung| differences(&cases, &expected, rung)).collect())
 }
 
-fn generate(seed: u64) -> Case {
+pub fn generate(seed: u64) -> Case {
     let mut random = fastrand::Rng::with_seed(seed);
     let config = config(&mut random);
     let mut entropy = vec![0; 60_000];

@@ -3,6 +3,7 @@
 pub mod generated;
 mod loops;
 mod old_v8;
+mod optimised;
 mod programs;
 
 use std::fs;

@@ -4,8 +4,8 @@
 
 use rayon::prelude::*;
 
-use super::{Case, WarmUp, differences, differences_on, original_traces};
-use crate::derived::{CURRENT, Rung};
+use super::{Case, differences, original_traces};
+use crate::derived::Rung;
 
 const PAGE: i32 = 65_536;
 const POINTERS: [i32; 14] =
@@ -247,7 +247,7 @@ impl Writer {
     }
 }
 
-fn case(seed: u64, is_long: bool) -> Case {
+pub fn case(seed: u64, is_long: bool) -> Case {
     const FUNCTIONS: usize = 3;
     let mut writer =
         Writer { random: fastrand::Rng::with_seed(seed), labels: vec![(0, false)], next_label: 0 };
@@ -293,40 +293,6 @@ fn check(seeds: std::ops::Range<u64>, is_long: bool) {
         })
         .collect();
     assert!(found.is_empty(), "\n{}", found.join("\n"));
-}
-
-/// Optimisers fold J's tests away. They must come back when a pointer first goes wrong.
-fn check_optimised(seeds: std::ops::Range<u64>) {
-    let warmed = |seed: u64| {
-        let mut case = case(seed, false);
-        case.warm_up =
-            WarmUp { calls: case.calls.iter().step_by(2).take(6).cloned().collect(), rounds: 1500 };
-        case
-    };
-    let seeds: Vec<u64> = seeds.collect();
-    let found: Vec<String> = (seeds.par_chunks(10))
-        .flat_map(|seeds| {
-            let cases: Vec<Case> = seeds.iter().copied().map(warmed).collect();
-            differences_on(
-                &["0.12.18", "8.0.0", "10.22.0", CURRENT],
-                &cases,
-                &original_traces(&cases),
-                Rung::J,
-            )
-        })
-        .collect();
-    assert!(found.is_empty(), "\n{}", found.join("\n"));
-}
-
-#[test]
-fn optimised_pointer_programs_agree_with_the_original() {
-    check_optimised(0..4);
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn full_many_optimised_pointer_programs_agree_with_the_original() {
-    check_optimised(4..100);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Wraps the compiled functions in the code that instantiates the module.
 //!
 //! ```text
-//! (function(r){var HELPERS,RESULTS;return r[0](RESULT ACCESSORS,(function(m){
-//!   FUNCTIONS; IMPORTS; STATE; SEGMENTS; START; return EXPORTS}))})(RUNTIME)
+//! (function(r,HELPERS){var RESULTS;return r(RESULT ACCESSORS,(function(m){
+//!   FUNCTIONS; IMPORTS; STATE; SEGMENTS; START; return EXPORTS}))}).apply(0,RUNTIME)
 //! ```
 
 use std::collections::BTreeSet;
@@ -53,16 +53,15 @@ pub fn frame(context: &Context, functions: &[Printed]) -> Result<Frame> {
         .copied()
         .filter(|&helper| instance.uses.contains(&Names::helper(helper)))
         .collect();
-    let bound = (1..)
-        .zip(&helpers)
-        .map(|(index, &helper)| format!(",{}=r[{index}]", instance.name(Names::helper(helper))));
+    // As parameters that nothing assigns, they are constants to an optimiser.
+    let bound = helpers.iter().map(|&helper| format!(",{}", instance.name(Names::helper(helper))));
     let results: Vec<String> =
         (0..context.result_slots).map(|slot| instance.name(context.names.result(slot))).collect();
     let assigned = (1..).zip(&results).map(|(index, result)| format!("{result}=a[{index}];"));
     let before_functions = format!(
-        "(function(r){{\"use strict\";var {}=0{};return r[0](function(a){{return[a,{}]}},function(a){{{}}},(function(m){{",
-        results.join("=0,"),
+        "(function(r{}){{\"use strict\";var {}=0;return r(function(a){{return[a,{}]}},function(a){{{}}},(function(m){{",
         bound.collect::<String>(),
+        results.join("=0,"),
         results.join(","),
         assigned.collect::<String>(),
     );

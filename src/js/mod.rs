@@ -107,7 +107,7 @@ pub fn compile_after(wasm: &[u8], options: &Options, precedent: Option<Precedent
         Some(*end)
     });
     let bounds = ends.collect();
-    pieces.extend([frame.after_functions.as_str(), "(", &frame.runtime, ")"]);
+    pieces.extend([frame.after_functions.as_str(), ".apply(0,", &frame.runtime, ")"]);
 
     let mut ledger = Ledger::default();
     let reused = accesses.iter().filter(|accesses| accesses.is_none()).count();

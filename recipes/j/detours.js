@@ -28,6 +28,7 @@ function defineAccessor(key, wrapped, added) {
     return /** @type {any} */ (detour.memory.data)[verb + view.type](start, first, second);
   }
   Object.defineProperty(accessors, key, {
+    configurable: true,
     get: function () { return access(this, 'get', true); },
     set: function (value) { access(this, 'set', value, true); }
   });
@@ -36,12 +37,13 @@ function defineAccessor(key, wrapped, added) {
 /** @param {any} view */
 function giveAccessors(view) {
   if (!('_' in accessors)) {
-    defineAccessor('_', 0, 0);
     for (var offset = 1; offset <= WINDOW; offset++) {
       defineAccessor('_' + offset, 0, offset);
       defineAccessor(offset + '_', offset, 0);
       defineAccessor(offset + '_1', offset, 1);
     }
+    // Last, so that all of this is done again if the stack overflowed.
+    defineAccessor('_', 0, 0);
   }
   view.unit = view.BYTES_PER_ELEMENT;
   view.type = Object.prototype.toString.call(view).slice('[object '.length, -'Array]'.length);

@@ -53,10 +53,20 @@ Memory.prototype.view = function (Kind) {
   return view;
 };
 
-/** One for the glue, which is stale once its `data` is not the memory's. @param {any} Kind */
+/**
+ * One for the glue, which is stale once its `data` is not the memory's. The glue asks for it again before each
+ * use, but a part of it may be kept. So that is cut from `buffer`, which moves only when the memory grows.
+ * @param {any} Kind
+ */
 Memory.prototype.viewOf = function (Kind) {
-  var view = new Kind(this.store, 0, this.size / (Kind.BYTES_PER_ELEMENT || 1));
+  var memory = /** @type {any} */ (this), view = new Kind(this.store, 0, this.size / (Kind.BYTES_PER_ELEMENT || 1));
   view.data = this.data;
+  view.peek = view.subarray;
+  /** @param {number} [start] @param {number} [end] */
+  view.subarray = function (start, end) {
+    var buffer = memory.buffer;
+    return view.data === memory.data ? view.peek(start, end) : new Kind(buffer).subarray(start, end);
+  };
   return view;
 };
 

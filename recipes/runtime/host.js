@@ -50,6 +50,11 @@ function $viewOf(Kind, memory) {
   return memory.viewOf ? memory.viewOf(Kind) : new Kind(memory.buffer);
 }
 
+/** A part of a view, to be read at once. */
+function $peek(view, start, end) {
+  return view.peek ? view.peek(start, end) : view.subarray(start, end);
+}
+
 function $isStale(view, memory) {
   return view.data ? view.data !== memory.data : view.buffer !== memory.buffer;
 }

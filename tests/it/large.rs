@@ -248,7 +248,7 @@ fn growth_empties_old_views_and_survives_a_stack_overflow() {
     let mut expected = seen(Rung::Original, CURRENT);
     assert_eq!(
         expected,
-        serde_json::json!({ "heldLength": 0, "growths": 3, "mismatches": 0, "size": 5 << 16 })
+        serde_json::json!({ "shared": 7, "heldLength": 0, "growths": 3, "mismatches": 0, "size": 5 << 16 })
     );
     assert_eq!(seen(Rung::J, CURRENT), expected);
     // It has no way to detach a buffer.

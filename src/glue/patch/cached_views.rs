@@ -8,7 +8,8 @@
 //! ```
 //! That holds in whatever form and place a minifier left the test, and costs newer engines nothing.
 //!
-//! The views themselves come from `$viewOf`: on J, reading `buffer` costs a copy after each growth.
+//! The views themselves come from `$viewOf`, and text from `$peek`: on J, reading `buffer` costs a copy
+//! after each growth.
 
 use rustc_hash::FxHashMap;
 use swc_common::DUMMY_SP;
@@ -90,6 +91,19 @@ pub fn whole_view(cx: &Context, expr: &mut Expr) {
         if let Expr::Assign(assign) = expr {
             *assign.right = view;
         }
+    }
+}
+
+/// `decoder.decode(view().subarray(start, end))`, which keeps no part of the memory.
+pub fn decoded_part(cx: &Context, expr: &mut Expr) {
+    if let Expr::Call(CallExpr { callee: Callee::Expr(callee), args, .. }) = expr
+        && matches!(read(callee), Some((decoder, "decode")) if decoder.is_ident())
+        && let [part] = &mut args[..]
+        && let Some((method, [start, end])) = ast::invocation(&part.expr)
+        && start.spread.or(end.spread).is_none()
+        && let Some((view @ Expr::Call(_), "subarray")) = read(method)
+    {
+        *part.expr = ast::call(cx.part("$peek"), [view.clone(), *start.expr.clone(), *end.expr.clone()]);
     }
 }
 

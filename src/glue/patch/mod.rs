@@ -175,9 +175,12 @@ impl VisitMut for Patcher<'_> {
     fn visit_mut_expr(&mut self, expr: &mut Expr) {
         self.apply(Structure::WideIntegers, |cx, _| wide_integers::join(cx, expr));
         self.apply(Structure::CachedViews, |cx, _| cached_views::node_buffer(cx, expr));
-        // It is not among the places that a manifest's `count` states.
-        self.apply(Structure::CachedViews, |cx, _| {
+        // These are not among the places that a manifest's `count` states.
+        self.apply(Structure::CachedViews, |cx, import| {
             cached_views::whole_view(cx, expr);
+            if import.is_none() {
+                cached_views::decoded_part(cx, expr);
+            }
             false
         });
         self.apply(Structure::NodeTextCodecs, |cx, _| hosts::codec(cx, expr));

@@ -72,11 +72,11 @@ fn statements(function: &Function, needed: &[bool]) -> Vec<Statement> {
 
 /// In order, and none inside another.
 pub fn choose(function: &Function, needed: &[bool]) -> Vec<Span> {
-    let statements = statements(function, needed);
     let mut spans = Vec::new();
     if (0..function.code.len()).map(|position| size(function, needed, position)).sum::<u32>() <= MAX_WHOLE {
         return spans;
     }
+    let statements = statements(function, needed);
     // The constant 0 stays first.
     let (mut position, mut run) = (1, Statement::default());
     while let Some(inst) = function.code.get(position) {

@@ -1,11 +1,15 @@
 //! Modules from wasm-smith. `REACH_SEEDS=0..20000` sets the seeds, and `REACH_RUNG=J` the rungs.
 //! With `REACH_KEEP=FOLDER`, each module is written there.
 
+use std::convert::Infallible;
 use std::ops::Range;
 
 use arbitrary::Unstructured;
 use rayon::prelude::*;
+use wasm_encoder::reencode::{Error, Reencode};
+use wasm_encoder::{CodeSection, Function, ValType};
 use wasm_smith::{Config, InstructionKind, InstructionKinds, MemoryOffsetChoices};
+use wasmparser::{FunctionBody, Operator, Parser};
 
 use super::{Case, differences, original_traces};
 use crate::derived::Rung;
@@ -58,7 +62,8 @@ pub fn generate(seed: u64) -> Case {
     random.fill(&mut entropy);
     let mut module = wasm_smith::Module::new(config, &mut Unstructured::new(&entropy)).unwrap();
     let fuel = Fuel { global: module.ensure_termination(FUEL as u32).unwrap(), amount: FUEL };
-    let case = Case::with_random_calls(format!("seed-{seed}"), &module.to_bytes(), Some(fuel), seed, 3);
+    let wasm = SettledNans::apply(&module.to_bytes());
+    let case = Case::with_random_calls(format!("seed-{seed}"), &wasm, Some(fuel), seed, 3);
     if let Some(folder) = std::env::var_os("REACH_KEEP") {
         std::fs::create_dir_all(&folder).unwrap();
         std::fs::write(std::path::Path::new(&folder).join(format!("{}.wasm", case.name)), &case.wasm)
@@ -114,5 +119,59 @@ pub fn config(random: &mut fastrand::Rng) -> Config {
         max_element_segments: 2,
         max_elements: 8,
         ..Config::default()
+    }
+}
+
+/// A conversion between float widths may give any of several NaNs, and wasm-smith settles only arithmetic's.
+struct SettledNans {
+    /// Of each function still to come, in reverse.
+    parameters: Vec<u32>,
+}
+
+impl SettledNans {
+    fn apply(wasm: &[u8]) -> Vec<u8> {
+        let parsed = reach::wasm::Module::parse(wasm).unwrap();
+        let parameters =
+            (0..parsed.funcs.len() as u32).rev().map(|func| parsed.func_type(func).params().len() as u32);
+        let mut module = wasm_encoder::Module::new();
+        Self { parameters: parameters.collect() }
+            .parse_core_module(&mut module, Parser::new(0), wasm)
+            .unwrap();
+        module.finish()
+    }
+}
+
+impl Reencode for SettledNans {
+    type Error = Infallible;
+
+    fn parse_function_body(&mut self, code: &mut CodeSection, body: FunctionBody<'_>) -> Result<(), Error> {
+        use Operator::*;
+        let mut locals = Vec::new();
+        for group in body.get_locals_reader()? {
+            let (count, ty) = group?;
+            locals.push((count, self.val_type(ty)?));
+        }
+        let single = self.parameters.pop().unwrap() + locals.iter().map(|group| group.0).sum::<u32>();
+        let double = single + 1;
+        locals.extend([(1, ValType::F32), (1, ValType::F64)]);
+        let mut function = Function::new(locals);
+        for operator in body.get_operators_reader()? {
+            let operator = operator?;
+            function.instruction(&self.instruction(operator.clone())?);
+            let mut code = function.instructions();
+            match operator {
+                F32DemoteF64 => {
+                    code.local_tee(single).f32_const(f32::NAN.into());
+                    code.local_get(single).local_get(single).f32_eq().select();
+                }
+                F64PromoteF32 => {
+                    code.local_tee(double).f64_const(f64::NAN.into());
+                    code.local_get(double).local_get(double).f64_eq().select();
+                }
+                _ => {}
+            }
+        }
+        code.function(&function);
+        Ok(())
     }
 }

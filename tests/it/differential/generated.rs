@@ -152,8 +152,12 @@ impl Reencode for SettledNans {
             locals.push((count, self.val_type(ty)?));
         }
         let single = self.parameters.pop().unwrap() + locals.iter().map(|group| group.0).sum::<u32>();
-        let double = single + 1;
+        let [double, vector] = [single + 1, single + 2];
         locals.extend([(1, ValType::F32), (1, ValType::F64)]);
+        let mut operators = body.get_operators_reader()?.into_iter().flatten();
+        if operators.any(|operator| matches!(operator, F32x4DemoteF64x2Zero | F64x2PromoteLowF32x4)) {
+            locals.push((1, ValType::V128));
+        }
         let mut function = Function::new(locals);
         for operator in body.get_operators_reader()? {
             let operator = operator?;
@@ -167,6 +171,13 @@ impl Reencode for SettledNans {
                 F64PromoteF32 => {
                     code.local_tee(double).f64_const(f64::NAN.into());
                     code.local_get(double).local_get(double).f64_eq().select();
+                }
+                // A lane that is not equal to itself becomes zero.
+                F32x4DemoteF64x2Zero => {
+                    code.local_tee(vector).local_get(vector).local_get(vector).f32x4_eq().v128_and();
+                }
+                F64x2PromoteLowF32x4 => {
+                    code.local_tee(vector).local_get(vector).local_get(vector).f64x2_eq().v128_and();
                 }
                 _ => {}
             }

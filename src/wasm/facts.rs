@@ -32,6 +32,8 @@ bitflags! {
         const TABLE_OPS = 1 << 4;
         /// Has `memory.init` or `data.drop`.
         const DATA_OPS = 1 << 5;
+        /// Gives a local, a block or a `select` the type `nullexnref`.
+        const NULL_TYPE = 1 << 6;
     }
 }
 
@@ -237,7 +239,8 @@ impl<'a> Collector<'a> {
                 self.value_type(ty);
             }
             Operator::RefNull { hty } => {
-                self.value_type(RefType::new(true, hty).unwrap_or(RefType::FUNCREF).into())
+                let ty = RefType::new(true, hty).unwrap_or(RefType::FUNCREF);
+                self.value_type(if ty == RefType::NULLEXNREF { ValType::EXNREF } else { ty.into() });
             }
             Operator::RefIsNull => self.uses(ReferenceTypes),
             Operator::RefFunc { function_index } => {
@@ -283,6 +286,9 @@ impl<'a> Collector<'a> {
     }
 
     fn value_type(&mut self, ty: ValType) {
+        if ty == RefType::NULLEXNREF.into() {
+            self.facts.traits |= Traits::NULL_TYPE;
+        }
         if let Some(feature) = feature_of(ty) {
             self.uses(feature);
         }

@@ -1,8 +1,9 @@
 //! The proposals that reach cannot lower, each with the way to build without it.
 
-use wasmparser::{BinaryReaderError, WasmFeatures};
+use wasmparser::{BinaryReaderError, RefType, WasmFeatures};
 
 use super::Module;
+use super::facts::{Facts, Traits};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,6 +65,13 @@ static OTHERS: [Proposal; 5] = [
     },
 ];
 
+/// Validators count it among the exceptions, but only GC gives it a use.
+static NULL_TYPE: Proposal = Proposal {
+    name: "the type nullexnref",
+    flags: WasmFeatures::empty(),
+    remedy: "declare it as exnref, as wasm-opt does with `--disable-gc`",
+};
+
 static UNKNOWN: Proposal = Proposal {
     name: "a recent proposal",
     flags: WasmFeatures::empty(),
@@ -112,6 +120,29 @@ impl Refusal {
     pub(super) fn of_access(func: u32, start: u64) -> Self {
         let (place, detail) = (format!("byte {start:#x}"), "the function uses such a memory".to_owned());
         Self { proposal: &MEMORY64, func: Some(func), place, detail }
+    }
+
+    pub(super) fn of_null_types(module: &Module<'_>, bodies: &[Facts]) -> Vec<Self> {
+        let signatures = module.types.iter().flat_map(|ty| ty.params().iter().chain(ty.results()).copied());
+        let is_declared = (signatures.chain(module.globals.iter().map(|global| global.ty.content_type)))
+            .chain(module.tables.iter().map(|table| table.element_type.into()))
+            .chain(module.elements.iter().map(|element| element.ty.into()))
+            .any(|ty| ty == RefType::NULLEXNREF.into());
+        let users = (module.imported_funcs()..)
+            .zip(bodies)
+            .filter(|(_, facts)| facts.traits.contains(Traits::NULL_TYPE));
+        let places = users
+            .map(|(func, _)| (Some(func), "its body"))
+            .chain(is_declared.then_some((None, "its declarations")));
+        let detail = "it is a subtype of exnref";
+        places
+            .map(|(func, place)| Self {
+                proposal: &NULL_TYPE,
+                func,
+                place: place.into(),
+                detail: detail.into(),
+            })
+            .collect()
     }
 
     /// Fails with all of `refusals`, naming one function for each proposal.

@@ -85,6 +85,7 @@ impl Scan {
             let users = bodies.filter(|(_, (_, facts))| facts.traits.contains(Traits::MEMORY));
             scan.refusals.extend(users.map(|(func, (body, _))| Refusal::of_access(func, body.range().start)));
         }
+        scan.refusals.extend(Refusal::of_null_types(module, &scan.bodies));
         scan.add_declarations(module);
         scan.features = scan.usage.keys().copied().collect();
         let exports_global = module.exports.iter().any(|export| export.kind == ExternalKind::Global);

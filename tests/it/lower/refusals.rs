@@ -41,11 +41,27 @@ fn a_refused_proposal_is_named_with_its_function_and_flag() {
         ("(type $t (func))", "(call_ref $t (ref.null $t))", "typed function references", "--disable-gc"),
         ("(memory i64 1)", "(drop (i32.load (i64.const 0)))", "memory64", "wasm32"),
         ("", "i64.const 1 i64.const 1 i64.mul_wide_u drop drop", "wide arithmetic", "-wide-arithmetic"),
+        ("", "(local nullexnref)", "nullexnref", "--disable-gc"),
+        ("", "(drop (block (result nullexnref) unreachable))", "nullexnref", "--disable-gc"),
     ];
     for (declarations, code, proposal, flag) in cases {
         let text =
             refusal(&assemble(&format!("(module {declarations} (func $culprit (export \"f\") {code}))")));
         assert!([proposal, flag, "`culprit`"].iter().all(|part| text.contains(part)), "{text}");
+    }
+}
+
+#[test]
+fn a_declaration_of_the_null_exception_type_is_refused() {
+    let fields = [
+        "(func (result i64 nullexnref) unreachable)",
+        "(global nullexnref (ref.null noexn))",
+        "(table 1 nullexnref)",
+        "(elem nullexnref (ref.null noexn))",
+    ];
+    for field in fields {
+        let text = refusal(&assemble(&format!("(module {field})")));
+        assert!(text.contains("uses the type nullexnref"), "{text}");
     }
 }
 

@@ -50,3 +50,8 @@ pub fn is_contained(relative: &str) -> bool {
     let is_name = |part: &str| !matches!(part, "" | "." | "..") && !part.contains(['\\', '\0']);
     relative.split('/').all(is_name) && !(cfg!(windows) && relative.contains(':'))
 }
+
+/// Escapes only what would end or change a URL's path, since bundlers match the rest literally.
+pub fn url_path(relative: &str) -> String {
+    relative.replace('%', "%25").replace('#', "%23").replace('?', "%3F")
+}

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::error::Result;
+use crate::files;
 use crate::script;
 
 use super::loader::{Core, context};
@@ -76,9 +77,8 @@ fn declarations(core: &Core, plan: &LoaderPlan) -> Result<String> {
     render(recipe!("load.d.mts.j2"), context)
 }
 
-/// Escapes only what would end or change a URL's path, since bundlers match the rest literally.
 fn relative_url(file: &str) -> String {
-    format!("./{}", file.replace('%', "%25").replace('#', "%23").replace('?', "%3F"))
+    format!("./{}", files::url_path(file))
 }
 
 /// A workload script, in ES5.

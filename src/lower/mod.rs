@@ -100,14 +100,18 @@ pub fn lower(module: &Module<'_>, scan: &Scan, target: &Target, options: &Option
 
 /// An ES5 expression that makes a lowered module look like the original. It suits every profile.
 pub fn adapter(module: &Module<'_>, scan: &Scan, target: &Target) -> Result<String> {
-    Refusal::report(module, scan.refusals.iter().filter(|refusal| refusal.func.is_none()))?;
-    Ok(boundary::adapter(&Plan::new(module, scan, target)))
+    Ok(boundary::adapter(&adapter_plan(module, scan, target)?))
 }
 
 /// The same for a module without glue. Its imports come from the page, so this also checks them.
 pub fn bare_adapter(module: &Module<'_>, scan: &Scan, target: &Target) -> Result<String> {
-    let adapter = adapter(module, scan, target)?;
-    Ok(boundary::checked(&Plan::new(module, scan, target), &adapter))
+    let plan = adapter_plan(module, scan, target)?;
+    Ok(boundary::checked(&plan, &boundary::adapter(&plan)))
+}
+
+fn adapter_plan<'m, 'a>(module: &'m Module<'a>, scan: &'m Scan, target: &Target) -> Result<Plan<'m, 'a>> {
+    Refusal::report(module, scan.refusals.iter().filter(|refusal| refusal.func.is_none()))?;
+    Ok(Plan::new(module, scan, target))
 }
 
 /// Each pass may write what a later one removes, and touches only the bodies that it must.

@@ -7,6 +7,7 @@ use swc_ecma_ast::*;
 
 use super::{Bundler, Format, Source};
 use crate::error::Result;
+use crate::files;
 use crate::script::walk::Use;
 use crate::script::{ast, walk};
 
@@ -29,8 +30,7 @@ impl Bundler<'_> {
                 }
                 Expr::Member(member) => self.link_member(index, member, usage, imports, namespaces),
                 Expr::MetaProp(meta) if meta.kind == MetaPropKind::ImportMeta => {
-                    let path =
-                        self.files[index].path.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+                    let path = files::url_path(&self.files[index].path);
                     let url = ast::binary(self.cx.part("$shippedUrl"), op!(bin, "+"), ast::string(&path));
                     Some(ast::object([ast::property("url", url)]))
                 }

@@ -176,13 +176,12 @@ impl VisitMut for Patcher<'_> {
         self.apply(Structure::WideIntegers, |cx, _| wide_integers::join(cx, expr));
         self.apply(Structure::CachedViews, |cx, _| cached_views::node_buffer(cx, expr));
         // These are not among the places that a manifest's `count` states.
-        self.apply(Structure::CachedViews, |cx, import| {
-            cached_views::whole_view(cx, expr);
-            if import.is_none() {
-                cached_views::decoded_part(cx, expr);
+        if self.counts.contains_key(&Structure::CachedViews) {
+            cached_views::whole_view(self.cx, expr);
+            if self.import.is_none() {
+                cached_views::decoded_part(self.cx, expr);
             }
-            false
-        });
+        }
         self.apply(Structure::NodeTextCodecs, |cx, _| hosts::codec(cx, expr));
         let name = ast::member_assignment(expr).and_then(|(target, _)| ast::member_name(target)).cloned();
         self.inside(name, |this| expr.visit_mut_children_with(this));

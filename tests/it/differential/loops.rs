@@ -5,13 +5,9 @@ use crate::derived::Rung;
 
 const PAGE: i32 = 65_536;
 
-fn pick<T: Copy>(random: &mut fastrand::Rng, choices: &[T]) -> T {
-    choices[random.usize(..choices.len())]
-}
-
 /// The parameters are the target, the source, the length in bytes, and a value.
 fn function(random: &mut fastrand::Rng) -> String {
-    let (size, suffix, signless) = pick(random, &[(4, "", ""), (4, "", ""), (1, "8", "8_u")]);
+    let (size, suffix, signless) = random.choice([(4, "", ""), (4, "", ""), (1, "8", "8_u")]).unwrap();
     let step =
         |local: &str, by: i32| format!("(local.tee {local} (i32.add (local.get {local}) (i32.const {by})))");
     let mut rarely = |usual: i32, other: i32| if random.u8(..12) == 0 { other } else { usual };
@@ -62,12 +58,12 @@ fn case(seed: u64) -> Case {
     let arguments: Vec<[i32; 4]> = (0..16)
         .map(|_| {
             let places = [8, 12, 16, 64, 1000, 2001, 3000, 3004, 4096, 7000, PAGE - 1000, PAGE - 64, -8];
-            let count = pick(random, &[4, 24, 64, 800, 1000, 1004, 2048, 801]);
+            let count = random.choice([4, 24, 64, 800, 1000, 1004, 2048, 801]).unwrap();
             [
-                pick(random, &places),
-                pick(random, &places),
+                random.choice(places).unwrap(),
+                random.choice(places).unwrap(),
                 count,
-                pick(random, &[0, 1, 2, 3, -1, 0x0102_0301]),
+                random.choice([0, 1, 2, 3, -1, 0x0102_0301]).unwrap(),
             ]
         })
         .collect();

@@ -14,13 +14,8 @@ function ByteView(memory) {
 // `is_safe_key` in `src/js/print/access.rs`.
 /* eslint-disable no-unused-vars */
 ByteView.prototype = /** @type {ThisType<any> & Record<string, (at: number, value: number, little: 1) => number | void>} */ ({
-  getUint16: function (at, little) { return this.bytes[at >> 0] | (this.bytes[(at + 1) >> 0] << 8); },
   getInt32: function (at, little) {
     return (this.words[at >> 2] >>> (at << 3)) | (this.words[(at + 3) >> 2] << (32 - (at << 3)));
-  },
-  setUint16: function (at, value, little) {
-    this.bytes[(at >>= 0)] = value;
-    this.bytes[at + 1] = value >> 8;
   },
   setInt32: function (at, value, little) {
     var bytes = this.bytes;
@@ -31,7 +26,7 @@ ByteView.prototype = /** @type {ThisType<any> & Record<string, (at: number, valu
   }
 });
 /* eslint-enable no-unused-vars */
-['getInt16', 'getFloat32', 'getFloat64', 'setFloat32', 'setFloat64'].forEach(function (rare) {
+['getFloat32', 'getFloat64', 'setFloat32', 'setFloat64'].forEach(function (rare) {
   ByteView.prototype[rare] = function (at, value) {
     return this.data[rare](at, value, true);
   };

@@ -149,7 +149,7 @@ pub struct Span {
     pub offset: u32,
 }
 
-/// One typed-array element of a span: a 64-bit span has a low and a high word.
+/// One typed-array element of a span. A span that is wider than its view has a low and a high one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Access {
     pub memory: u8,
@@ -158,7 +158,7 @@ pub struct Access {
     pub form: Form,
     /// The offset came from an `i32.add`, so the sum wraps where a wasm offset would trap.
     pub wraps: bool,
-    /// In bytes, without the high word's four.
+    /// In bytes, of the low element.
     pub offset: u32,
 }
 
@@ -167,9 +167,9 @@ impl Access {
         matches!(self.form, Form::Tested { .. })
     }
 
-    /// The offset of this element itself, so with a high word's four bytes.
+    /// The offset of this element itself.
     pub fn byte_offset(&self) -> u64 {
-        u64::from(self.offset) + if self.high { 4 } else { 0 }
+        u64::from(self.offset) + (u64::from(self.high) << self.view.shift())
     }
 }
 

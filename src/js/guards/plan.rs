@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Mode, WINDOW};
 use crate::js::context::Context;
 use crate::js::dominance::{Dominance, Region};
-use crate::js::ir::{Access, Binary, Effect, Form, Function, Guard, Id, Op, Span};
+use crate::js::ir::{Access, Binary, Effect, Form, Function, Guard, Id, Inst, Op, Span};
 use crate::js::ledger::Accesses;
 
 pub struct Plan {
@@ -211,6 +211,7 @@ impl Planner<'_> {
         else {
             return plain;
         };
+        let (base, offset) = self.within_pointer(base, offset, span).unwrap_or((base, offset));
         let is_pointer = self.extent(base, span.memory).is_some();
         // A sum that is kept anyway, as when a loop steps a pointer, is as good a base.
         if self.escapes[pointer.index()] && !is_pointer && base != Id(0) {
@@ -220,12 +221,23 @@ impl Planner<'_> {
             plain
         } else if is_pointer || self.function[base].is_non_negative() {
             Address { base, offset, wraps: false }
-        } else if may_wrap && span.offset == 0 && offset < WINDOW << span.size.ilog2().min(2) {
+        } else if may_wrap && span.offset == 0 && offset < WINDOW << span.align.min(2) {
             // A larger constant is often the address, and the base a negative index.
             Address { base, offset, wraps: true }
         } else {
             plain
         }
+    }
+
+    /// The same address from a pointer already used, if `base` is a field of it.
+    fn within_pointer(&mut self, base: Id, offset: u32, span: Span) -> Option<(Id, u32)> {
+        let Inst { op: Op::Binary(Binary::Add), operands: [pointer, addend, _], .. } = self.function[base]
+        else {
+            return None;
+        };
+        let addend = self.function.constant(addend).filter(|&addend| addend >= 0)?;
+        let offset = addend.checked_add_unsigned(offset).filter(|offset| offset % (1 << span.align) == 0)?;
+        self.extent(pointer, span.memory).map(|_| (pointer, offset as u32))
     }
 
     fn extent(&mut self, base: Id, memory: u8) -> Option<&mut Extent> {

@@ -136,22 +136,30 @@ impl Translator<'_> {
 
     fn load(&mut self, memarg: MemArg, view: View, widened: Option<Domain>) {
         let probe = self.probe(memarg, 1 << view.shift());
-        let word = self.part(probe, view, false);
+        let word = match half_view(memarg, view) {
+            Some(half) => {
+                let signed = if view == View::I16 { View::I8 } else { half };
+                let (low, high) = (self.part(probe, half, false), self.part(probe, signed, true));
+                let raised = self.code.with_constant(Binary::Shl, high, 8 << half.shift());
+                self.code.binary(Binary::Or, low, raised)
+            }
+            None => self.part(probe, view, false),
+        };
         let value = widened.map_or(Value::Word(word), |domain| Value::Long(self.code.widen(word, domain)));
         self.stack.push(value);
     }
 
     fn store(&mut self, memarg: MemArg, size: u8) {
         let value = self.pop();
-        let probe = self.probe(memarg, size);
-        let integers = match size {
-            1 => View::U8,
-            2 => View::U16,
-            _ => View::I32,
+        let mut integer = |view: View, word: Id| match half_view(memarg, view) {
+            Some(half) => (half, word, Some(self.code.with_constant(Binary::ShrS, word, 8 << half.shift()))),
+            None => (view, word, None),
         };
         let (view, low, high) = match value {
-            Value::Word(word) => (integers, word, None),
-            Value::Long(pair) => (integers, pair.low, (size == 8).then_some(pair.high)),
+            Value::Long(pair) if size == 8 => (View::I32, pair.low, Some(pair.high)),
+            Value::Word(low) | Value::Long(Pair { low, .. }) => {
+                integer([View::U8, View::U16, View::I32][size.ilog2() as usize], low)
+            }
             Value::Float(Float { width, number, bits }) => match (width, bits) {
                 (Width::Single, Bits::Exact(bits)) => (View::I32, bits.high, None),
                 (Width::Double, Bits::Exact(bits)) => (View::I32, bits.low, Some(bits.high)),
@@ -159,7 +167,8 @@ impl Translator<'_> {
                 (Width::Double, _) => (View::F64, number, None),
             },
         };
-        // The high word goes first: a store that is partly out of bounds must write nothing.
+        let probe = self.probe(memarg, size);
+        // The high part goes first: a store that is partly out of bounds must write nothing.
         if let Some(high) = high {
             self.code.push(Op::Store(open_access(view, true)), &[probe, high]);
         }
@@ -209,6 +218,16 @@ impl Translator<'_> {
         for (name, word) in names.into_iter().zip(self.pop_words(1)) {
             self.code.push(Op::SetGlobal(name), &[word]);
         }
+    }
+}
+
+/// The view of an integer's halves, if they are aligned and it is not. Two elements cost about as much as one call
+/// of a DataView, and far less on old V8.
+fn half_view(memarg: MemArg, view: View) -> Option<View> {
+    match (view, memarg.align) {
+        (View::U16 | View::I16, 0) => Some(View::U8),
+        (View::I32, 1) => Some(View::U16),
+        _ => None,
     }
 }
 

@@ -8,8 +8,8 @@ use super::{Case, differences, original_traces};
 use crate::derived::Rung;
 
 const PAGE: i32 = 65_536;
-const POINTERS: [i32; 14] =
-    [0, 8, 64, 256, 1020, 4096, 40_000, 1, 66, 131, PAGE - 48, PAGE - 9, PAGE - 1100, -4];
+const POINTERS: [i32; 15] =
+    [0, 8, 64, 256, 1020, 4096, 40_000, 1, 66, 131, PAGE - 48, PAGE - 9, PAGE - 1100, -4, -590];
 
 struct Writer {
     random: fastrand::Rng,
@@ -20,7 +20,7 @@ struct Writer {
 
 impl Writer {
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.random.usize(..choices.len())]
+        *self.random.choice(choices).unwrap()
     }
 
     fn local(&mut self, kind: &str) -> String {
@@ -32,8 +32,10 @@ impl Writer {
         let align = if self.random.u8(..4) == 0 { 1 << self.random.u32(..=size.ilog2()) } else { size };
         let offset = self.pick(&[0, 0, 0, 0, 8, 8, 16, 24, 32, 4, 1, 1016, 1024]);
         let pointer = format!("(local.get {})", self.local("p"));
-        let address = match self.random.u8(..8) {
-            0 | 1 => format!("(i32.add {pointer} (i32.const {}))", self.pick(&[4, 8, 16, 40, 3, 2048, -8])),
+        let [near, far] = [(); 2].map(|()| self.pick(&[4, 8, 16, 40, 3, 600, 2048, -8]));
+        let address = match self.random.u8(..9) {
+            0 | 1 => format!("(i32.add {pointer} (i32.const {near}))"),
+            4 => format!("(i32.add (i32.add {pointer} (i32.const {near})) (i32.const {far}))"),
             2 => format!("(i32.shl (i32.and {} (i32.const 255)) (i32.const 2))", self.word(depth)),
             3 => format!("(i32.const {})", self.pick(&[0, 16, 17, 1000])),
             _ => pointer,
@@ -271,6 +273,31 @@ pub fn case(seed: u64, is_long: bool) -> Case {
     let calls: Vec<_> =
         names.iter().cycle().zip(&arguments).map(|(name, words)| (name.as_str(), &words[..])).collect();
     Case::with_calls(&format!("program-{seed}"), &wat::parse_str(text).unwrap(), &calls)
+}
+
+/// Where an access is made of two halves, each half's own edges count: the end of memory, and a sum that wraps.
+#[test]
+fn halved_accesses_agree_with_the_original_at_every_edge() {
+    let kinds = [("load16_u", "store16", 1), ("load16_s", "store16", 1), ("load", "store", 2)];
+    let shapes = kinds.iter().flat_map(|kind| [0, 2, 254, 256, 300, 510, 600].map(|addend| (kind, addend)));
+    let (mut functions, mut calls) = (String::new(), Vec::new());
+    for (index, ((load, store, align), addend)) in shapes.enumerate() {
+        let place = format!("align={align} (i32.add (local.get 0) (i32.const {addend}))");
+        functions += &format!(
+            "(func (export \"s{index}\") (param i32) (i32.{store} {place} (i32.const 0x8182f3f{})))
+             (func (export \"l{index}\") (param i32) (result i32) (i32.{load} {place}))",
+            index % 10
+        );
+        for address in [-2, -1, 0, 1, 2, PAGE - 4, PAGE - 3, PAGE - 2, PAGE - 1, PAGE] {
+            calls.extend(["s", "l"].map(|verb| (format!("{verb}{index}"), [address - addend])));
+        }
+    }
+    let wasm = wat::parse_str(format!("(module (memory (export \"memory\") 1) {functions})")).unwrap();
+    let calls: Vec<_> = calls.iter().map(|(name, words)| (name.as_str(), &words[..])).collect();
+    let cases = [Case::with_calls("halves", &wasm, &calls)];
+    let expected = original_traces(&cases);
+    let found = [Rung::J, Rung::Verify].map(|rung| differences(&cases, &expected, rung)).concat();
+    assert!(found.is_empty(), "\n{}", found.join("\n"));
 }
 
 fn check(seeds: std::ops::Range<u64>, is_long: bool) {

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 use wasm_encoder::{
-    CodeSection, ConstExpr, DataCountSection, DataSection, ElementSection, Elements, EntityType, ExportKind,
-    ExportSection, FunctionSection, GlobalSection, ImportSection, MemorySection, Module, RefType, Section,
+    ConstExpr, DataCountSection, DataSection, ElementSection, Elements, Encode, EntityType, ExportKind,
+    ExportSection, FunctionSection, GlobalSection, ImportSection, MemorySection, RefType, Section, SectionId,
     StartSection, TableSection, TagKind, TagSection, TagType, TypeSection,
 };
 
@@ -21,16 +21,14 @@ use crate::wasm::{ConstOp, Mode, SiteKind};
 pub const DROPPED: u32 = u32::MAX;
 
 /// Appends every section but the custom ones to `out`.
-pub fn link(program: &Program<'_>, keeps_all_imports: bool, out: &mut Module) -> Result<Numbering> {
+pub fn link(program: &Program<'_>, keeps_all_imports: bool, out: &mut Vec<u8>) -> Result<Numbering> {
     let live = Live::with_whole_tables(program, prune::roots(program, keeps_all_imports));
     let linker = Linker::new(program, &live);
     let mut sections = Sections::default();
     linker.declare(&mut sections)?;
     linker.add_segments(&mut sections)?;
-    let bodies: Vec<_> = linker.bodies.par_iter().map(|body| linker.numbering.body(body)).collect();
-    for body in bodies {
-        sections.code.raw(&body?);
-    }
+    sections.bodies =
+        linker.bodies.par_iter().map(|body| linker.numbering.body(body)).collect::<Result<_>>()?;
     sections.write(&linker, out);
     Ok(linker.numbering)
 }
@@ -46,15 +44,15 @@ struct Sections {
     globals: GlobalSection,
     exports: ExportSection,
     elements: ElementSection,
-    code: CodeSection,
+    bodies: Vec<Vec<u8>>,
     data: DataSection,
 }
 
 impl Sections {
-    fn write(&self, linker: &Linker<'_, '_>, out: &mut Module) {
-        fn add(out: &mut Module, section: &impl Section, count: u32) {
+    fn write(&self, linker: &Linker<'_, '_>, out: &mut Vec<u8>) {
+        fn add(out: &mut Vec<u8>, section: &impl Section, count: u32) {
             if count > 0 {
-                out.section(section);
+                section.append_to(out);
             }
         }
         add(out, &self.types, self.types.len());
@@ -66,14 +64,26 @@ impl Sections {
         add(out, &self.globals, self.globals.len());
         add(out, &self.exports, self.exports.len());
         if let Some(start) = linker.program.start {
-            out.section(&StartSection { function_index: linker.numbering.funcs[start as usize] });
+            StartSection { function_index: linker.numbering.funcs[start as usize] }.append_to(out);
         }
         add(out, &self.elements, self.elements.len());
         if linker.indices(SiteKind::Data).next().is_some() {
-            out.section(&DataCountSection { count: self.data.len() });
+            DataCountSection { count: self.data.len() }.append_to(out);
         }
-        add(out, &self.code, self.code.len());
+        if !self.bodies.is_empty() {
+            self.write_code(out);
+        }
         add(out, &self.data, self.data.len());
+    }
+
+    /// `CodeSection` would hold one more copy of most of the module.
+    fn write_code(&self, out: &mut Vec<u8>) {
+        let width = |number: usize| (number | 1).ilog2() as usize / 7 + 1;
+        let bodies = self.bodies.iter().map(|body| width(body.len()) + body.len());
+        out.push(SectionId::Code.into());
+        (width(self.bodies.len()) + bodies.sum::<usize>()).encode(out);
+        self.bodies.len().encode(out);
+        self.bodies.iter().for_each(|body| body.encode(out));
     }
 }
 

@@ -91,6 +91,8 @@ struct Search<'p, 'a> {
     parents: FxHashMap<Item, Option<Item>>,
     queue: VecDeque<Item>,
     from: Option<Item>,
+    /// By function, whether it is in `parents`. Most of what bodies name is a function seen before.
+    has_func: Vec<bool>,
     whole_tables: bool,
 }
 
@@ -115,11 +117,17 @@ impl<'p, 'a> Search<'p, 'a> {
             parents: FxHashMap::default(),
             queue: VecDeque::new(),
             from: None,
+            has_func: vec![false; program.funcs.len()],
             whole_tables: false,
         }
     }
 
     fn reach(&mut self, item: Item) {
+        if let Item::Func(func) = item
+            && std::mem::replace(&mut self.has_func[func as usize], true)
+        {
+            return;
+        }
         if let Entry::Vacant(entry) = self.parents.entry(item) {
             entry.insert(self.from);
             self.queue.push_back(item);

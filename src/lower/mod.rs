@@ -89,11 +89,11 @@ pub fn lower(module: &Module<'_>, scan: &Scan, target: &Target, options: &Option
     }
 
     let mut customs = sections::Customs::new(module, target, options)?;
-    let mut out = wasm_encoder::Module::new();
-    customs.write_leading(&mut out);
-    let numbering = link::link(&program, exports.is_none(), &mut out)?;
-    let dropped_sections = customs.write_trailing(&program, &numbering, &mut out);
-    let wasm = out.finish();
+    let mut wasm = Vec::with_capacity(module.bytes.len() * 9 / 8);
+    wasm.extend(wasm_encoder::Module::HEADER);
+    customs.write_leading(&mut wasm);
+    let numbering = link::link(&program, exports.is_none(), &mut wasm)?;
+    let dropped_sections = customs.write_trailing(&program, &numbering, &mut wasm);
     let features = verify(&plan, &wasm, target, exports)?;
     Ok(Lowered { wasm, features, imports, dropped_sections })
 }

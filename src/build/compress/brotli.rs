@@ -5,6 +5,7 @@ use std::any::Any;
 use std::cell::Cell;
 use std::io::{self, Write};
 
+use brotli::enc::command::Command;
 use brotli::enc::encode::{BrotliEncoderDestroyInstance, BrotliEncoderOperation, BrotliEncoderStateStruct};
 use brotli::enc::{Allocator, BrotliAlloc, SliceWrapper, SliceWrapperMut, StandardAlloc};
 
@@ -27,7 +28,9 @@ pub fn compress(level: u32, bytes: &[u8], mut sink: impl Write) -> io::Result<()
     // a quarter of its time. This is what it asks for a block, and enough for all the code before that.
     let block = bytes.len().min(BLOCK);
     encoder.cmd_alloc_size_ = block / 2 + 1 + (bytes.len() - block).min(METABLOCK) / 11;
-    encoder.commands_ = vec![Default::default(); encoder.cmd_alloc_size_].into();
+    // SAFETY: a command is plain integers. Zeroed pages cost nothing until they are used.
+    let commands = unsafe { Box::<[Command]>::new_zeroed_slice(encoder.cmd_alloc_size_).assume_init() };
+    encoder.commands_ = commands.into_vec().into();
 
     let (mut unread, mut read, mut buffer) = (bytes.len(), 0, [0; 4096]);
     while !encoder.is_finished() {

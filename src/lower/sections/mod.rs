@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
-use wasm_encoder::{CustomSection, ProducersField, ProducersSection};
+use wasm_encoder::{CustomSection, ProducersField, ProducersSection, Section};
 use wasmparser::{CustomSectionReader, KnownCustom};
 
 use super::program::Program;
@@ -87,9 +87,9 @@ impl<'m, 'a> Customs<'m, 'a> {
         Ok(customs)
     }
 
-    pub fn write_leading(&mut self, out: &mut wasm_encoder::Module) {
+    pub fn write_leading(&mut self, out: &mut Vec<u8>) {
         for (section, _) in self.kept.extract_if(.., |(_, treatment)| *treatment == Treatment::Lead) {
-            out.section(&CustomSection::from(section.clone()));
+            CustomSection::from(section.clone()).append_to(out);
         }
     }
 
@@ -98,18 +98,18 @@ impl<'m, 'a> Customs<'m, 'a> {
         mut self,
         program: &Program<'_>,
         numbering: &Numbering,
-        out: &mut wasm_encoder::Module,
+        out: &mut Vec<u8>,
     ) -> Vec<String> {
         for (section, treatment) in self.kept {
             let written = match treatment {
-                Treatment::Names => Some(out.section(&names::remap(self.module, program, numbering))),
-                Treatment::Producers => with_reach(section).map(|producers| out.section(&producers)),
+                Treatment::Names => Some(names::remap(self.module, program, numbering).append_to(out)),
+                Treatment::Producers => with_reach(section).map(|producers| producers.append_to(out)),
                 Treatment::TypedWasm => {
                     typedwasm::remap(section, self.module, program, numbering).map(|data| {
-                        out.section(&CustomSection { name: section.name().into(), data: Cow::Owned(data) })
+                        CustomSection { name: section.name().into(), data: Cow::Owned(data) }.append_to(out)
                     })
                 }
-                _ => Some(out.section(&CustomSection::from(section.clone()))),
+                _ => Some(CustomSection::from(section.clone()).append_to(out)),
             };
             if written.is_none() {
                 self.dropped.push(section.name().to_owned());

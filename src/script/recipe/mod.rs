@@ -6,30 +6,32 @@
 mod scopes;
 mod tokens;
 
+use scopes::Renaming;
 use tokens::Token;
 
 /// Local names are shortened and top-level ones kept. Local functions that nothing uses are left out.
 pub fn minify_recipe(source: &str) -> String {
     let tokens = tokens::split(source);
     if cfg!(debug_assertions) {
-        let shortened = shorten(&tokens);
+        let shortened = shorten(tokens.clone(), &scopes::rename(&tokens));
         super::check_es5(&shortened).unwrap_or_else(|error| panic!("{error}"));
         let [before, after] = [source, &shortened].map(|text| super::minify(text).ok());
         assert!(before == after, "minifying changed the meaning of {before:?} to {after:?}");
     }
-    shorten(&without_unused_functions(&tokens))
+    let renaming = scopes::rename(&tokens);
+    let kept = without_unused_functions(&tokens, &renaming);
+    let renaming = if kept.len() == tokens.len() { renaming } else { scopes::rename(&kept) };
+    shorten(kept, &renaming)
 }
 
-fn shorten(tokens: &[Token<'_>]) -> String {
-    let ((uses, names), mut tokens) = (scopes::rename(tokens), tokens.to_vec());
+fn shorten<'a>(mut tokens: Vec<Token<'a>>, (uses, names): &'a Renaming) -> String {
     for used in uses {
         tokens[used.token].text = &names[used.variable];
     }
     tokens::join(&tokens)
 }
 
-fn without_unused_functions<'a>(tokens: &[Token<'a>]) -> Vec<Token<'a>> {
-    let (uses, names) = scopes::rename(tokens);
+fn without_unused_functions<'a>(tokens: &[Token<'a>], (uses, names): &Renaming) -> Vec<Token<'a>> {
     let mut counts = vec![0; names.len()];
     uses.iter().for_each(|used| counts[used.variable] += 1);
     let functions: Vec<_> =

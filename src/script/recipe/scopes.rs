@@ -44,7 +44,9 @@ pub struct Use {
 }
 
 /// Every use of a local variable, its declarations included, in order; and each variable's new name.
-pub fn rename(tokens: &[Token<'_>]) -> (Vec<Use>, Vec<String>) {
+pub type Renaming = (Vec<Use>, Vec<String>);
+
+pub fn rename(tokens: &[Token<'_>]) -> Renaming {
     let Scopes { mut all, variables, uses } = Scopes::of(tokens);
     let mut globals = FxHashSet::from_iter(["do", "if", "in"]);
     let (mut resolved, mut counts) = (Vec::with_capacity(uses.len()), vec![0_usize; variables]);

@@ -15,6 +15,7 @@ macro_rules! helpers {
                 match self { $(Self::$variant => $name),* }
             }
 
+            #[inline]
             pub fn effect(self) -> Effect {
                 match self { $(Self::$variant => Effect::$effect),* }
             }

@@ -81,9 +81,13 @@ impl Instance<'_> {
         text
     }
 
-    fn call(&mut self, helper: Helper, arguments: impl Display) -> String {
+    fn helper(&mut self, helper: Helper) -> String {
         self.uses.insert(Names::helper(helper));
-        format!("{}({arguments})", self.name(Names::helper(helper)))
+        self.name(Names::helper(helper))
+    }
+
+    fn call(&mut self, helper: Helper, arguments: impl Display) -> String {
+        format!("{}({arguments})", self.helper(helper))
     }
 
     fn line(&mut self, statement: impl Display) {
@@ -306,10 +310,10 @@ impl Instance<'_> {
         let object = |memory: u32| context.names.memory(memory as u8, Member::Object);
         if let Some(pieces) = data::image(context.module, self.imported(ExternalKind::Memory)) {
             for piece in pieces {
-                let mut arguments = format!("{}.bytes,{},", self.name(object(piece.memory)), piece.start);
-                data::write_literal(&piece.bytes, &mut arguments);
-                let write = self.call(Helper::DecodeInto, arguments);
-                self.line(write);
+                let (decode, memory) = (self.helper(Helper::DecodeInto), self.name(object(piece.memory)));
+                self.out += &format!("{decode}({memory}.bytes,{},", piece.start);
+                data::write_literal(&piece.bytes, &mut self.out);
+                self.line(")");
             }
             return Ok(());
         }

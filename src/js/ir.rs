@@ -208,7 +208,9 @@ pub enum Callee {
     Indirect(Name),
 }
 
+/// Every pass matches on it, and a plain tag is quicker to read than one folded into a field.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[repr(u8)]
 pub enum Op {
     Int(i32),
     Float(f64),
@@ -276,6 +278,7 @@ pub enum Effect {
 }
 
 impl Op {
+    #[inline]
     pub fn effect(&self) -> Effect {
         use Op::*;
         match self {
@@ -289,6 +292,7 @@ impl Op {
     }
 
     /// Whether it must run even if nothing uses its value.
+    #[inline]
     pub fn is_kept(&self) -> bool {
         self.effect() >= Effect::Write || matches!(self, Op::Probe(_))
     }
@@ -351,6 +355,18 @@ impl Function {
             for &argument in &self.arguments[list.range()] {
                 visit(inst.operands.len(), argument);
             }
+        }
+    }
+
+    /// Sets each operand's entry in `marks`, and perhaps the first, which is the constant 0's. That spares a
+    /// branch on how many operands there are.
+    #[inline]
+    pub fn mark_operands(&self, inst: &Inst, marks: &mut [bool]) {
+        for operand in inst.operands {
+            marks[(operand.0 as i32).max(0) as usize] = true;
+        }
+        if let Op::Call(_, list) = inst.op {
+            self.arguments[list.range()].iter().for_each(|argument| marks[argument.index()] = true);
         }
     }
 

@@ -135,7 +135,7 @@ fn walk(function: &Function, mut observe: impl FnMut(usize, &Set)) -> (Vec<bool>
         }
         observe(position, &live);
         if needed[position] {
-            function.for_each_operand(inst, |_, operand| needed[operand.index()] = true);
+            function.mark_operands(inst, &mut needed);
         }
     }
     (needed, bit_of)

@@ -33,6 +33,8 @@ pub struct Placement {
     pub places: Vec<Place>,
     /// By instruction, the position of the last statement that may need its value.
     pub last_use: Vec<u32>,
+    /// By instruction, roughly how often its value is used.
+    pub uses: Vec<u8>,
 }
 
 /// The point in a statement's tree where a value is used.
@@ -156,7 +158,7 @@ pub fn place(function: &Function, acts_after_calls: bool) -> Placement {
             demand.site = Site { conditional: site.conditional || is_conditional(&inst.op, place), ..site };
         });
     }
-    Placement { places, last_use }
+    Placement { places, last_use, uses: demands.iter().map(|demand| demand.uses).collect() }
 }
 
 fn can_move(function: &Function, id: Id, demand: Demand, ahead: &Ahead, acts_after_calls: bool) -> bool {

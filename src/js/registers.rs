@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::ir::{Function, Inst, Op, View};
+use super::ir::{Function, Op, View};
 use super::names::LETTERS;
 use super::placement::{Place, Placement};
 
@@ -107,27 +107,23 @@ pub fn allocate(function: &Function, placement: &Placement) -> Registers {
             _ => NO_REGISTER,
         };
     }
-    let names = name(function, &of, pool.count);
+    let names = name(function, placement, &of, pool.count);
     Registers { of, count: pool.count, of_var, names }
 }
 
 /// Names registers alike in every function, since the script then compresses better: parameters from
 /// `a` up, and the others from `z` down, starting with the stack frame and its guard, then by use.
-fn name(function: &Function, of: &[u32], count: u32) -> Vec<u32> {
+fn name(function: &Function, placement: &Placement, of: &[u32], count: u32) -> Vec<u32> {
     let params = function.params.len() as u32;
-    let position = |wanted: &dyn Fn(&Inst) -> bool| function.code.iter().position(wanted);
-    let frame = position(&|inst| function.is_stack_frame(inst));
-    let guard = position(&|inst| {
-        matches!(inst.op, Op::Guard(guard) if guard.view == View::I32)
-            && Some(inst.operands[0].index()) == frame
-    });
-    let mut uses = vec![0u32; count as usize];
-    for inst in &function.code {
-        function.for_each_operand(inst, |_, operand| {
-            if let Some(uses) = uses.get_mut(of[operand.index()] as usize) {
-                *uses += 1;
-            }
-        });
+    let (mut uses, mut frame, mut guard) = (vec![0u32; count as usize], None, None);
+    for (position, &register) in of.iter().enumerate().filter(|(_, register)| **register != NO_REGISTER) {
+        let inst = &function.code[position];
+        uses[register as usize] += u32::from(placement.uses[position]);
+        if frame.is_none() {
+            frame = function.is_stack_frame(inst).then_some(position);
+        } else if guard.is_none() && Some(inst.operands[0].index()) == frame {
+            guard = matches!(inst.op, Op::Guard(guard) if guard.view == View::I32).then_some(position);
+        }
     }
     let mut locals: Vec<u32> = (params..count).collect();
     let [frame, guard] = [frame, guard].map(|position| position.map(|position| of[position]));

@@ -5,15 +5,84 @@
 
 use crate::error::{Error, Result};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Last {
-    /// A name or a literal: no other may follow.
-    Operand,
-    /// An operator: an operand must follow.
-    Operator,
+/// What the bytes so far end in. An operand may not follow another, and one must follow an operator.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum State {
     /// A keyword, a bracket or a separator.
-    Other,
+    Open,
+    Name,
+    Number,
+    /// A string, or any operand and a space.
+    Operand,
+    /// A number's leading point, or its `e`.
+    Digitless,
+    Operator,
+    // Operators that the next byte may continue, or must not repeat.
+    Plus,
+    Minus,
+    Less,
+    Greater,
+    Equals,
+    And,
+    Or,
+    // What one byte cannot settle.
+    Space,
+    Quote,
+    Invalid,
 }
+
+impl State {
+    const SETTLED: [Self; Self::Space as usize] = {
+        use State::*;
+        [Open, Name, Number, Operand, Digitless, Operator, Plus, Minus, Less, Greater, Equals, And, Or]
+    };
+
+    const fn then(self, byte: u8) -> Self {
+        use State::*;
+        let is_letter = byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'$');
+        match (self, byte) {
+            (Name, b'0'..=b'9') => Name,
+            (Number, b'e') => Digitless,
+            (Number, b'.') | (Digitless, b'-') => Number,
+            (Operand, b'0'..=b'9') | (Plus, b'+') | (Minus, b'-') => Invalid,
+            (_, b'0'..=b'9') => Number,
+            (Digitless, _) => Invalid,
+            (Number | Operand, _) if is_letter => Invalid,
+            _ if is_letter => Name,
+            (_, b' ') => Space,
+            (_, b'"') => Quote,
+            (_, b'(' | b'[' | b'{') => Open,
+            (_, b'+') => Plus,
+            (_, b'-') => Minus,
+            (_, b'~') | (Less, b'<' | b'=') | (Greater, b'=') | (And, b'&') | (Or, b'|') => Operator,
+            (_, b'!') | (Equals, b'=') => Equals,
+            (Greater, b'>') => Greater,
+            (Open | Name | Number | Operand, _) => match byte {
+                b')' | b']' | b'}' | b';' | b':' => Open,
+                b'<' => Less,
+                b'>' => Greater,
+                b'=' => Equals,
+                b'&' => And,
+                b'|' => Or,
+                b'*' | b'/' | b'%' | b'^' | b'?' | b',' | b'.' => Operator,
+                _ => Invalid,
+            },
+            (_, b'.') => Digitless,
+            _ => Invalid,
+        }
+    }
+}
+
+/// `State::then` as a table, since a processor cannot guess a branch on the next token.
+static NEXT: [[State; State::Invalid as usize + 1]; 256] = {
+    let (mut table, mut cell) = ([[State::Invalid; _]; 256], 0);
+    while cell < 256 * State::SETTLED.len() {
+        let (byte, state) = (cell % 256, State::SETTLED[cell / 256]);
+        table[byte][state as usize] = state.then(byte as u8);
+        cell += 1;
+    }
+    table
+};
 
 const KEYWORDS: [&[u8]; 18] = [
     b"break",
@@ -36,63 +105,69 @@ const KEYWORDS: [&[u8]; 18] = [
     b"while",
 ];
 
-/// Checks the text that `pieces` make together. They are split between tokens.
+/// Checks the text that `pieces` make together. They are split between statements.
 pub fn check(pieces: &[&str]) -> Result<()> {
     let mut closers = Vec::new();
-    let mut last = Last::Other;
     for piece in pieces {
-        let mut rest = piece.as_bytes();
-        while !rest.is_empty() {
-            let Some((length, now)) = token(rest, last, &mut closers) else {
-                let excerpt = String::from_utf8_lossy(&rest[..rest.len().min(40)]);
-                return Err(Error::bug(format!("J wrote something that is not ES5, at `{excerpt}`")));
-            };
-            (rest, last) = (&rest[length..], now);
+        let brackets = brackets(piece.as_bytes()).map_err(|at| {
+            let excerpt = String::from_utf8_lossy(&piece.as_bytes()[at..piece.len().min(at + 40)]);
+            Error::bug(format!("J wrote something that is not ES5, at `{excerpt}`"))
+        })?;
+        if !are_matched(&brackets, &mut closers) {
+            return Err(Error::bug("J closed a bracket that was not open"));
         }
     }
     if closers.is_empty() { Ok(()) } else { Err(Error::bug("J left a bracket open")) }
 }
 
-/// The length and kind of the token that starts `text`, if it may follow `last`.
-#[inline]
-fn token(text: &[u8], last: Last, closers: &mut Vec<u8>) -> Option<(usize, Last)> {
-    let run = |from: usize, takes: fn(&u8) -> bool| {
-        from + text[from..].iter().take_while(|byte| takes(byte)).count()
-    };
-    let operand = |length: usize| (last != Last::Operand).then_some((length, Last::Operand));
-    let binary = |length: usize| (last != Last::Operator).then_some((length, Last::Operator));
-    match *text {
-        [b' ', ..] => Some((1, last)),
-        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
-            let digits = run(1, |byte| byte.is_ascii_digit() || *byte == b'.');
-            match text[digits..] {
-                [b'e', b'-' | b'0'..=b'9', ..] => operand(run(digits + 2, u8::is_ascii_digit)),
-                _ => operand(digits),
+/// The brackets in `text`, or the place of the first byte that cannot follow what is before it.
+fn brackets(text: &[u8]) -> Result<Vec<u8>, usize> {
+    let (mut found, mut count) = (vec![0; text.len()], 0);
+    let (mut state, mut at) = (State::Open, 0);
+    while let Some(&byte) = text.get(at) {
+        let next = NEXT[usize::from(byte)][state as usize];
+        if next < State::Space {
+            found[count] = byte;
+            count += usize::from((next == State::Open) & (byte | 1 != b';'));
+            (state, at) = (next, at + 1);
+            continue;
+        }
+        let settled = match state {
+            State::Name if ends_in_keyword(&text[..at]) => State::Open,
+            State::Open => State::Open,
+            State::Name | State::Number | State::Operand => State::Operand,
+            _ => State::Operator,
+        };
+        (state, at) = match next {
+            State::Space => (settled, at + 1),
+            State::Quote if settled != State::Operand => {
+                (State::Operand, at + string_length(&text[at..]).ok_or(at)?)
             }
-        }
-        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => {
-            let length = run(1, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$'));
-            let is_keyword =
-                length > 1 && text[0].is_ascii_lowercase() && KEYWORDS.contains(&&text[..length]);
-            if is_keyword { Some((length, Last::Other)) } else { operand(length) }
-        }
-        [b'"', ..] => operand(string_length(text)?),
-        [open @ (b'(' | b'[' | b'{'), ..] => {
-            closers.push(if open == b'(' { b')' } else { open + 2 });
-            Some((1, Last::Other))
-        }
-        [close @ (b')' | b']' | b'}'), ..] => {
-            (last != Last::Operator && closers.pop() == Some(close)).then_some((1, Last::Other))
-        }
-        [b';' | b':', ..] => (last != Last::Operator).then_some((1, Last::Other)),
-        [b'>', b'>', b'>', ..] | [b'=' | b'!', b'=', b'=', ..] => binary(3),
-        [b'<', b'<' | b'=', ..] | [b'>', b'>' | b'=', ..] | [b'=' | b'!', b'=', ..] => binary(2),
-        [b'&', b'&', ..] | [b'|', b'|', ..] => binary(2),
-        [b'-', b'-', ..] | [b'+', b'+', ..] => None,
-        [b'+' | b'-' | b'!' | b'~', ..] => Some((1, Last::Operator)),
-        [b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'?' | b',' | b'.', ..] => binary(1),
-        _ => None,
+            _ => return Err(at),
+        };
     }
+    found.truncate(count);
+    if state < State::Digitless { Ok(found) } else { Err(at - 1) }
+}
+
+/// `closers` are those that earlier text still awaits. Nothing here branches on a bracket's kind.
+fn are_matched(brackets: &[u8], closers: &mut Vec<u8>) -> bool {
+    let (mut depth, mut matched) = (closers.len(), true);
+    closers.resize(depth + brackets.len(), 0);
+    for &bracket in brackets {
+        let opens = (bracket == b'(') | (bracket | 0x20 == b'{');
+        let Some(top) = depth.checked_sub(usize::from(!opens)) else { return false };
+        matched &= opens | (closers[top] == bracket);
+        closers[top] = bracket + 2 - u8::from(bracket == b'(');
+        depth = top + usize::from(opens);
+    }
+    closers.truncate(depth);
+    matched
+}
+
+fn ends_in_keyword(text: &[u8]) -> bool {
+    let word = text.rsplit(|&byte| State::Name.then(byte) != State::Name).next();
+    word.is_some_and(|word| KEYWORDS.contains(&word))
 }
 
 fn string_length(text: &[u8]) -> Option<usize> {
@@ -134,7 +209,21 @@ mod tests {
             "`a`",
             "a||=b",
         ];
-        let broken = ["f(a,)", "class A{}", r#""\u{1}""#, "\"é\"", "(a]", "{", "a--1", "a+;", "\"a"];
+        let broken = [
+            "f(a,)",
+            "class A{}",
+            r#""\u{1}""#,
+            "\"é\"",
+            "(a]",
+            "{",
+            "a--1",
+            "a+;",
+            "\"a",
+            ")(",
+            "a b",
+            "a\"b\"",
+            "1e",
+        ];
         for source in later.into_iter().chain(broken) {
             assert!(check(&[source]).is_err(), "{source}");
         }

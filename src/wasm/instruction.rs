@@ -53,6 +53,29 @@ pub fn decode(code: &[u8]) -> Result<(Operator<'_>, usize)> {
     Ok((op, reader.current_position()))
 }
 
+/// Every instruction of a body. The commonest are built in place, since moving one takes longer than reading it.
+pub fn decode_all(body: &[u8]) -> Result<Vec<Operator<'_>>> {
+    let mut operators = Vec::with_capacity(body.len() / 2);
+    let mut reader = BinaryReader::new(body, 0);
+    reader.read_bytes(first_instruction(body)?)?;
+    while !reader.eof() {
+        let start = reader.current_position();
+        match reader.read_u8()? {
+            0x20 => operators.push(Operator::LocalGet { local_index: reader.read_var_u32()? }),
+            0x21 => operators.push(Operator::LocalSet { local_index: reader.read_var_u32()? }),
+            0x22 => operators.push(Operator::LocalTee { local_index: reader.read_var_u32()? }),
+            0x41 => operators.push(Operator::I32Const { value: reader.read_var_i32()? }),
+            0x6a => operators.push(Operator::I32Add),
+            _ => {
+                let (operator, length) = decode(&body[start..])?;
+                operators.push(operator);
+                reader.read_bytes(length - 1)?;
+            }
+        }
+    }
+    Ok(operators)
+}
+
 #[inline]
 fn past_number(code: &[u8], start: usize) -> usize {
     start + code[start..].iter().take_while(|byte| **byte >= 0x80).count() + 1

@@ -97,7 +97,7 @@ pub fn plan(context: &Context, function: &Function, needed: &[bool], mode: Mode)
     let mut escapes = vec![false; function.code.len()];
     for (inst, _) in function.code.iter().zip(needed).filter(|(_, needed)| **needed) {
         if !matches!(inst.op, Op::Probe(_)) {
-            function.for_each_operand(inst, |_, operand| escapes[operand.index()] = true);
+            function.mark_operands(inst, &mut escapes);
         }
     }
     let entry_end = function.code.iter().position(|inst| inst.op.effect() == Effect::Control).unwrap_or(0);

@@ -16,7 +16,8 @@ pub fn rewrite(
 ) -> Function {
     let capacity = needed.iter().filter(|&&needed| needed).count() + plan.groups.len();
     let old = std::mem::replace(&mut function.code, Vec::with_capacity(capacity));
-    let mut moved = vec![Id::NONE; old.len()];
+    // One more, for `Id::NONE` itself.
+    let mut moved = vec![Id::NONE; old.len() + 1];
     let mut order: Vec<usize> =
         (0..plan.groups.len()).filter(|&index| plan.groups[index].is_worthwhile).collect();
     order.sort_by_key(|&index| plan.groups[index].before);
@@ -33,9 +34,7 @@ pub fn rewrite(
             let group = &plan.groups[index];
             guards[index] = push(&mut function, Op::Guard(group.guard), &[moved[group.base.index()]]);
         }
-        for operand in inst.operands.iter_mut().filter(|operand| **operand != Id::NONE) {
-            *operand = moved[operand.index()];
-        }
+        inst.operands = inst.operands.map(|operand| moved[operand.index().min(moved.len() - 1)]);
         match &mut inst.op {
             Op::Call(_, list) => {
                 function.arguments[list.range()].iter_mut().for_each(|id| *id = moved[id.index()])

@@ -14,6 +14,7 @@ use super::code::{Code, Float, Pair};
 use super::context::Context;
 use super::ir::{Function, Id};
 use crate::error::{Error, Result};
+use crate::wasm::instruction;
 use control::Frame;
 use slots::Slots;
 
@@ -45,11 +46,7 @@ pub fn translate<'a>(context: &'a Context<'a>, index: u32, body: &FunctionBody<'
         let (count, ty) = declaration?;
         locals.resize(locals.len() + count as usize, ty);
     }
-    let mut operators = Vec::with_capacity(body.as_bytes().len() / 2);
-    let mut reader = body.get_operators_reader()?;
-    while !reader.eof() {
-        operators.push(reader.read()?);
-    }
+    let operators = instruction::decode_all(body.as_bytes())?;
     let mut code = Code::with_capacity(operators.len() * 3 / 2);
     let slots = Slots::new(&mut code, &locals, signature.params().len(), &operators);
     let mut translator = Translator {

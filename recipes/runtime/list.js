@@ -163,6 +163,12 @@ function $$sort(list) {
   };
 }
 
+/** A typed array without `join` prints as any object does. Node's Buffer has its own way. */
+function $$toString(target) {
+  if (!$isTyped(target) || target.join || target.readUInt8) return target;
+  return { toString: function () { return [].join.call(target); } };
+}
+
 var $$every = $lend('every', false);
 
 var $$filter = $lend('filter', true);

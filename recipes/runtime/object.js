@@ -49,3 +49,16 @@ var $Object$setPrototypeOf = Object.setPrototypeOf || function (object, prototyp
   object.__proto__ = prototype;
   return object;
 };
+
+/** An error class that takes a `cause` in its second argument, which older engines ignore. */
+function $withCause(Kind) {
+  if ('cause' in new Kind('', { cause: 0 })) return Kind;
+  /** @this {any} */
+  function Caused(message, options) {
+    var error = new Kind(message);
+    if (this instanceof Kind) $Object$setPrototypeOf(error, Object.getPrototypeOf(this));
+    return $isObject(options) && 'cause' in options ? $hide(error, 'cause', options.cause) : error;
+  }
+  Caused.prototype = Kind.prototype;
+  return $Object$setPrototypeOf(Caused, Kind);
+}

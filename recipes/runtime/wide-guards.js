@@ -40,6 +40,8 @@ var $eitherMul = $either($wideMul, function (a, b) { return a * b; });
 
 var $eitherDiv = $either($wideDiv, function (a, b) { return a / b; });
 
+var $eitherRem = $either($wideRem, function (a, b) { return a % b; });
+
 /** Where a power is exact, it is the same for both. */
 var $eitherPow = $widePow;
 

@@ -135,6 +135,16 @@ function $wideDiv(a, b) {
   return $exactSum(a, 0 - a % b) / b + 0;
 }
 
+function $wideRem(a, b) {
+  if (!$areWide(a, b)) return a % b;
+  if (!b) throw new RangeError('Division by zero');
+  return a % b + 0;
+}
+
+function $wideNegate(value) {
+  return $standsForBigInt(value) ? 0 - value : -value;
+}
+
 /** `a ** b`, which ES5 cannot write for BigInts. */
 function $power(a, b) {
   if (typeof a !== 'bigint' && typeof b !== 'bigint') return Math.pow(a, b);

@@ -34,6 +34,7 @@ pub fn redirect(cx: &Context, body: &mut [Stmt]) -> BTreeSet<String> {
             return false;
         }
         let service = service(cx, expr);
+        mend_arguments(cx, expr);
         if usage == Use::Write || !replace(cx, expr) {
             services.extend(service);
         }
@@ -118,6 +119,32 @@ fn replace(cx: &Context, expr: &mut Expr) -> bool {
     replacement.map(|replacement| *expr = replacement).is_some()
 }
 
+/// Old engines ignore an error's `cause`, and `String` does not list their typed arrays.
+fn mend_arguments(cx: &Context, expr: &mut Expr) {
+    let (callee, args) = match expr {
+        Expr::Call(CallExpr { callee: Callee::Expr(callee), args, .. })
+        | Expr::New(NewExpr { callee, args: Some(args), .. }) => (callee, args),
+        _ => return,
+    };
+    let is_error = |class: &Expr| {
+        global_name(cx, class).is_some_and(|name| name.ends_with("Error") && is_always_there(name))
+    };
+    // swc's helpers for `extends`, and for `new` with a spread, take the class first.
+    let takes_class =
+        ["_wrap_native_super", "_construct"].iter().any(|helper| callee.is_ident_ref_to(*helper));
+    let (part, wrapped) = match &mut args[..] {
+        [_, _, ..] if is_error(callee) => ("$withCause", callee),
+        [class, ..] if takes_class && is_error(&class.expr) => ("$withCause", &mut class.expr),
+        [value] if global_name(cx, callee) == Some("String") => ("$$toString", &mut value.expr),
+        _ => return,
+    };
+    **wrapped = ast::call(cx.part(part), [*wrapped.take()]);
+}
+
+fn is_always_there(name: &str) -> bool {
+    ALWAYS_THERE.split(' ').any(|known| known == name)
+}
+
 /// `callee` is `value.method` or, once a spread among the arguments is compiled, `value.method.apply`.
 fn supply_method(cx: &Context, callee: &mut Expr) {
     let Expr::Member(method) = callee else { return };
@@ -149,6 +176,5 @@ fn service(cx: &Context, expr: &Expr) -> Option<String> {
         }
         None => &expr.as_ident().filter(|name| name.ctxt == cx.session.free)?.sym,
     };
-    (!GLOBAL_OBJECTS.contains(&name) && !ALWAYS_THERE.split(' ').any(|known| known == name))
-        .then(|| name.to_owned())
+    (!GLOBAL_OBJECTS.contains(&name) && !is_always_there(name)).then(|| name.to_owned())
 }

@@ -25,7 +25,9 @@ fn hand_written_code_never_rounds() {
     };
 
     let mut expected = results(current_node(), "shipped");
-    assert!(expected.values().flatten().all(|result| !result.ends_with("Error")), "{expected:?}");
+    for (name, results) in &expected {
+        assert!(results.iter().all(|result| result.ends_with("Error") == (name == "byZero")), "{expected:?}");
+    }
     assert_eq!(results(current_node(), "J"), expected);
     for name in ["largeSums", "longTexts", "largeOthers"] {
         expected.get_mut(name).unwrap().fill("RangeError".into());

@@ -16,18 +16,21 @@ pub fn text(cx: &Context, value: &mut Expr) {
 pub fn operation(cx: &Context, expr: &mut Expr) {
     let either = |op, operands: [Expr; 2]| {
         let kind = if operands.iter().any(|operand| is_bigint(cx, operand)) { "wide" } else { "either" };
-        Some(ast::call(cx.part(&format!("${kind}{}", operator_name(op)?)), operands))
+        Some(ast::call(cx.part(&format!("${kind}{}", guard_name(op)?)), operands))
     };
     let mut steps = Vec::new();
     match expr {
         Expr::Unary(unary) if unary.op == op!("~") => {
             *expr = ast::call(cx.part("$eitherNot"), [*unary.arg.take()]);
         }
-        Expr::Bin(binary) if operator_name(binary.op).is_some() => {
+        Expr::Unary(unary) if is_bigint(cx, &unary.arg) => {
+            *expr = ast::call(cx.part("$wideNegate"), [*unary.arg.take()]);
+        }
+        Expr::Bin(binary) if guard_name(binary.op).is_some() => {
             *expr = either(binary.op, [*binary.left.take(), *binary.right.take()]).expect("it has a name");
         }
         Expr::Assign(assign) => {
-            let Some(op) = assign.op.to_update().filter(|op| operator_name(*op).is_some()) else { return };
+            let Some(op) = assign.op.to_update().filter(|op| guard_name(*op).is_some()) else { return };
             let old = match &mut assign.left {
                 AssignTarget::Simple(SimpleAssignTarget::Member(member)) => {
                     steps.push(hold(cx, member));
@@ -50,6 +53,11 @@ pub fn operation(cx: &Context, expr: &mut Expr) {
         steps.push(expr.take());
         *expr = SeqExpr { exprs: steps.into_iter().map(Box::new).collect(), ..SeqExpr::default() }.into();
     }
+}
+
+/// A remainder is exact, and differs only in -0 and in a divisor of 0, so it is not among the counted places.
+fn guard_name(op: BinaryOp) -> Option<&'static str> {
+    if op == op!("%") { Some("Rem") } else { operator_name(op) }
 }
 
 /// Makes `member` fit to be written twice, and returns the step that evaluates its object and key once.

@@ -20,6 +20,8 @@ use graph::{Flow, Graph, Node};
 const BIGINT: Node = 0;
 /// The values of JavaScript's that the module holds as references.
 const REFERENCES: Node = 1;
+/// Whatever is thrown, or a promise may be rejected with.
+const THROWN: Node = 2;
 
 pub fn guard(cx: &Context, body: &mut Vec<Stmt>) {
     let mut first = Walker::new(cx, Vec::new());
@@ -52,6 +54,8 @@ struct Walker<'a> {
     source: Option<Node>,
     /// The function being walked, and what it returns.
     function: Option<(Node, Node)>,
+    /// The function whose `arguments` are in scope.
+    arguments_of: Option<Node>,
     /// The node of the variable that the next function is assigned to.
     name: Option<Node>,
 }
@@ -59,7 +63,7 @@ struct Walker<'a> {
 impl<'a> Walker<'a> {
     fn new(cx: &'a Context<'a>, is_wide: Vec<bool>) -> Self {
         let mut graph = Graph::default();
-        assert_eq!([graph.add(), graph.add()], [BIGINT, REFERENCES]);
+        assert_eq!([graph.add(), graph.add(), graph.add()], [BIGINT, REFERENCES, THROWN]);
         let (places, asked) = Default::default();
         let mut walker = Self {
             cx,
@@ -70,6 +74,7 @@ impl<'a> Walker<'a> {
             target: None,
             source: None,
             function: None,
+            arguments_of: None,
             name: None,
         };
         walker.link_module();

@@ -4,7 +4,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::VisitMutWith;
 
 use super::graph::{ANY_ARGUMENT, Flow, Node, STORED, argument};
-use super::{BIGINT, Place, Walker, guards};
+use super::{BIGINT, Place, THROWN, Walker, guards};
 use crate::script::ast;
 
 pub const WIDE_NAMES: &[&str] = &["BigInt", "BigInt64Array", "BigUint64Array", "getBigInt64", "getBigUint64"];
@@ -141,6 +141,7 @@ impl Walker<'_> {
         &mut self,
         params: impl Iterator<Item = &'p mut Pat>,
         body: &mut impl VisitMutWith<Self>,
+        has_arguments: bool,
     ) {
         let (function, result, name) = (self.graph.add(), self.graph.add(), self.name.take());
         self.graph.flow(result, Flow::Return, function);
@@ -153,10 +154,36 @@ impl Walker<'_> {
             );
             self.bind(param, pattern);
         }
-        let outer = self.function.replace((function, result));
+        let outer = (self.function.replace((function, result)), self.arguments_of);
+        if has_arguments {
+            self.arguments_of = Some(function);
+        }
         self.walk_into(Some(result), body);
-        self.function = outer;
+        (self.function, self.arguments_of) = outer;
         self.emit(function, Flow::Same);
+    }
+
+    pub(super) fn arguments(&mut self) {
+        let list = self.graph.add();
+        self.arguments_of.inspect(|function| self.graph.receive(*function, ANY_ARGUMENT, list));
+        self.emit(list, Flow::Same);
+    }
+
+    /// `new Promise(start)` holds what either of `start`'s parameters is called with.
+    pub(super) fn promise(&mut self, start: &mut Expr) {
+        let (promise, settle) = (self.graph.add(), self.graph.add());
+        let name = match start {
+            Expr::Ident(name) => self.variable(name),
+            _ => self.graph.add(),
+        };
+        self.name = Some(name).filter(|_| start.is_fn_expr() || start.is_arrow());
+        self.value(start);
+        for position in 0..2 {
+            let param = self.place(Place::Argument(name, position));
+            self.graph.flow(settle, Flow::Same, param);
+        }
+        self.graph.receive(settle, argument(0), promise);
+        self.emit(promise, Flow::Same);
     }
 
     pub(super) fn call(&mut self, callee: &mut Expr, args: &mut [ExprOrSpread]) {
@@ -190,10 +217,15 @@ impl Walker<'_> {
         self.emit(function, Flow::Call);
 
         let forwarded = receiver.filter(|_| matches!(&*method, "call" | "apply" | "bind"));
-        let wraps = args.iter().any(|arg| arg.expr.is_ident_ref_to("arguments"));
+        let wraps = args.iter().skip(1).any(|arg| arg.expr.is_ident_ref_to("arguments"));
         let mut values = Vec::new();
         for (position, arg) in args.iter_mut().enumerate() {
-            let value = self.value(&mut arg.expr);
+            // A wrapper's arguments keep their positions, below.
+            let is_passed_on = position > 0 && arg.spread.is_none() && arg.expr.is_ident_ref_to("arguments");
+            let value = if is_passed_on { self.graph.add() } else { self.value(&mut arg.expr) };
+            if matches!((&*method, position), ("catch", 0) | ("then", 1)) {
+                self.graph.give(THROWN, value, argument(0));
+            }
             let uses = if arg.spread.is_some() { ANY_ARGUMENT } else { argument(position) };
             self.graph.give(value, function, uses);
             forwarded.inspect(|function| self.graph.give(value, *function, ANY_ARGUMENT));

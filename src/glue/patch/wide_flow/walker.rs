@@ -5,7 +5,7 @@ use swc_ecma_visit::{VisitMut, VisitMutWith, noop_visit_mut_type};
 
 use super::graph::Flow;
 use super::moves::{WIDE_NAMES, is_number, key_name, member_name};
-use super::{BIGINT, Walker, guards};
+use super::{BIGINT, THROWN, Walker, guards};
 use crate::script::ast;
 
 /// The member that stands for every class's parent.
@@ -18,6 +18,7 @@ impl VisitMut for Walker<'_> {
         let cx = self.cx;
         let mut is_guarded = false;
         match expr {
+            Expr::Ident(name) if name.sym == "arguments" => self.arguments(),
             Expr::Ident(name) => {
                 let is_wide = match name.ctxt {
                     scope if scope == cx.runtime => name.sym.starts_with("$wide") || name.sym == "$join128",
@@ -40,6 +41,16 @@ impl VisitMut for Walker<'_> {
                 [cons, alt].into_iter().for_each(|arm| arm.visit_mut_with(self));
             }
             Expr::Array(_) | Expr::Object(_) => self.allocate(|this| expr.visit_mut_children_with(this)),
+            Expr::New(NewExpr { callee, args: Some(args), .. })
+                if cx.session.is_global(callee, "Promise") && args.len() == 1 =>
+            {
+                self.promise(&mut args[0].expr);
+            }
+            Expr::Await(AwaitExpr { arg, .. }) => {
+                let promise = self.value(arg);
+                self.graph.flow(promise, Flow::Derived, THROWN);
+                self.emit(promise, Flow::Same);
+            }
             Expr::New(new) => {
                 self.allocate(|this| this.call(&mut new.callee, new.args.as_deref_mut().unwrap_or_default()));
             }
@@ -69,6 +80,7 @@ impl VisitMut for Walker<'_> {
         let outer = self.target.take();
         match stmt {
             Stmt::Return(exit) => self.walk_into(self.function.map(|(_, result)| result), &mut exit.arg),
+            Stmt::Throw(exit) => self.walk_into(Some(THROWN), &mut exit.arg),
             Stmt::ForOf(each) => {
                 let list = self.value(&mut each.right);
                 match &mut each.left {
@@ -90,6 +102,11 @@ impl VisitMut for Walker<'_> {
             _ => stmt.visit_mut_children_with(self),
         }
         self.target = outer;
+    }
+
+    fn visit_mut_catch_clause(&mut self, CatchClause { param, body, .. }: &mut CatchClause) {
+        self.bind(THROWN, param);
+        body.visit_mut_with(self);
     }
 
     fn visit_mut_var_declarator(&mut self, VarDeclarator { name, init, .. }: &mut VarDeclarator) {
@@ -120,11 +137,11 @@ impl VisitMut for Walker<'_> {
     }
 
     fn visit_mut_function(&mut self, Function { params, body, .. }: &mut Function) {
-        self.function(params.iter_mut().map(|param| &mut param.pat), body);
+        self.function(params.iter_mut().map(|param| &mut param.pat), body, true);
     }
 
     fn visit_mut_arrow_expr(&mut self, ArrowExpr { params, body, .. }: &mut ArrowExpr) {
-        self.function(params.iter_mut(), body);
+        self.function(params.iter_mut(), body, false);
     }
 
     fn visit_mut_class(&mut self, class: &mut Class) {
@@ -137,6 +154,7 @@ impl VisitMut for Walker<'_> {
                     self.function(
                         params.iter_mut().filter_map(|param| Some(&mut param.as_mut_param()?.pat)),
                         body,
+                        true,
                     );
                 }
                 ClassMember::Method(it) => {

@@ -40,9 +40,17 @@ function importAsBundler(entry, global) {
       return { format: 'module', source: /\.js$/.test(url) ? bytes : wasmAsModule(bytes), shortCircuit: true };
     }
   });
+  var Instance = WebAssembly.Instance, hasStarted = false;
+  WebAssembly.Instance = function (wasm, imports) {
+    hasStarted = true;
+    return new Instance(wasm, imports);
+  };
   try {
-    return require(entry);
+    var api = require(entry);
+    if (!hasStarted) throw new Error('it waits for a call of its init function');
+    return api;
   } finally {
+    WebAssembly.Instance = Instance;
     hooks.deregister();
   }
 }

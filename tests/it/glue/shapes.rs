@@ -77,6 +77,14 @@ fn a_classic_script_that_also_sets_module_exports_is_replaced() {
 }
 
 #[test]
+fn reach_test_has_a_started_reference_where_rebundled_glue_needs_its_init() {
+    let package =
+        Package::of_shape("web_with_only_init_sync").append("reach.toml", "[test]\nworkloads = ['w.js']\n");
+    package.write("w.js", "workload('echo', { expect: 'ok' }, function (api) { return api.echo('ok'); });");
+    package.reach(&["test", "--engine", "node-24", "--rung", "J"]).exits(0);
+}
+
+#[test]
 fn a_snippet_has_its_own_address() {
     let package = Package::of_shape("web").append("glue.js", "export { here } from './snippets/a.js';");
     package.write("snippets/a.js", "export const here = () => import.meta.url;");

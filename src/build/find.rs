@@ -87,14 +87,18 @@ impl Candidate {
             .map(|import| import.name)
             .chain(module.exports.iter().map(|export| export.name));
         let marker = marker.filter(|name| is_ours(name)).max_by_key(|name| name.len()).unwrap_or_default();
-        let may_be_glue = |script: &&PathBuf| {
-            glue.is_some()
-                || script.file_stem().is_some_and(|own| own == stem)
-                || files::read(script, LARGEST_SCRIPT)
-                    .is_ok_and(|text| String::from_utf8_lossy(&text).contains(marker))
+        let mentions = |script: &Path, word: &str| {
+            files::read(script, LARGEST_SCRIPT)
+                .is_ok_and(|text| String::from_utf8_lossy(&text).contains(word))
         };
+        let may_be_glue = |script: &&PathBuf| {
+            glue.is_some() || script.file_stem().is_some_and(|own| own == stem) || mentions(script, marker)
+        };
+        // A hand-written entry has those names only through its imports, but it names the module's file.
+        let file = wasm.file_name().unwrap_or_default().to_string_lossy();
+        let entries = scripts.iter().filter(|script| !may_be_glue(script) && mentions(script, &file));
         let mut first_refusal = None;
-        for script in scripts.iter().filter(may_be_glue) {
+        for script in scripts.iter().filter(may_be_glue).chain(entries) {
             match build_glue(wasm, script, &module) {
                 Ok(()) => return Ok(Self { glue: Some(script.clone()), ..candidate }),
                 Err(error) => _ = first_refusal.get_or_insert((script.clone(), error)),

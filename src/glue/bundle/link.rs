@@ -97,6 +97,13 @@ impl Bundler<'_> {
     fn link_call(&self, index: usize, expr: &Expr, namespaces: &mut Namespaces) -> Option<Expr> {
         let call = expr.as_call()?;
         let source = self.loaded_by(expr).map(|specifier| &self.files[index].loads[specifier]);
+        // Like `__dirname`, this serves to find the module's file, which the bundle never reads.
+        if let Some((callee, [file])) = ast::invocation(expr)
+            && self.cx.session.member_of_global(callee, "require") == Some("resolve")
+            && ast::text(&file.expr).is_some_and(|file| file.starts_with('.') && file.ends_with(".wasm"))
+        {
+            return Some((*file.expr).clone());
+        }
         if !call.callee.is_import() {
             return match source? {
                 Source::Host(module) => Some(ast::call(self.cx.part("$require"), [ast::string(module)])),

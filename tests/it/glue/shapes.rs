@@ -28,7 +28,14 @@ macro_rules! shapes {
 shapes! {
     web web_with_promise_chains web_with_only_init_sync no_modules_on_self umd_with_a_guarding_wrapper
     bundler_in_one_file bundler_with_a_snippet_that_only_wasm_imports
-    nodejs_in_two_files nodejs_module deno source_phase_import
+    nodejs_in_two_files nodejs_module deno source_phase_import hand_written_commonjs_entry
+}
+
+#[test]
+fn init_finds_an_entry_that_names_only_the_modules_file() {
+    let package = Package::of_shape("hand_written_commonjs_entry");
+    std::fs::remove_file(package.path("reach.toml")).unwrap();
+    package.reach(&["init", "."]).exits(0).says("(glue: glue.js)");
 }
 
 #[test]

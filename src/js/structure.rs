@@ -90,6 +90,7 @@ impl Structure {
         let mut this =
             Self { statements: statements.collect(), constructs, flat_cases: 0, switches: Vec::new() };
         this.drop_idle_branches(function);
+        this.drop_code_after_tables(function);
         this.choose_shapes(function);
         this.flatten(function);
         this.name_labels(function);
@@ -128,6 +129,17 @@ impl Structure {
             _ => true,
         });
         self.statements = kept;
+    }
+
+    /// Nothing reaches it, and it would stand in a `switch` before any `case`. Only a piece's last exit does that.
+    fn drop_code_after_tables(&mut self, function: &Function) {
+        let mut follows_table = false;
+        self.statements.retain(|&id| {
+            let op = function[id].op;
+            let is_kept = !follows_table || matches!(op, Op::End(_) | Op::Else(_));
+            follows_table = !is_kept || matches!(op, Op::BrTable(_));
+            is_kept
+        });
     }
 
     fn choose_shapes(&mut self, function: &Function) {

@@ -226,9 +226,20 @@ impl Writer {
                  (if (i32.eq (local.get $stop) (i32.const {number})) (then (local.set $stop (i32.const -1)) {leave}))",
             )
         };
-        let stretches: String = (0..120).map(|number| stretch(self, number)).collect();
+        // Each third is too large for one piece, so a piece ends where it does: in each kind of branch.
+        let endings = [
+            "(br_table $next $also $next (i32.and (local.get $i1) (i32.const 3)))",
+            "(block (br_table $also $next (i32.and (local.get $i2) (i32.const 1))))",
+            "(br $also)",
+        ];
+        let mut thirds = String::new();
+        for (first, ending) in (0..).step_by(40).zip(endings) {
+            let stretches: String = (first..first + 40).map(|number| stretch(self, number)).collect();
+            thirds +=
+                &format!("(block $next (block $also {stretches} {ending}) (local.set $i1 (i32.const 5)))");
+        }
         self.labels = outer;
-        format!("(local.set $stop (i32.and (local.get $i0) (i32.const 127))) (loop $again {stretches})")
+        format!("(local.set $stop (i32.and (local.get $i0) (i32.const 127))) (loop $again {thirds})")
     }
 
     fn function(&mut self, index: usize, is_long: bool) -> String {

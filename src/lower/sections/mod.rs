@@ -101,17 +101,19 @@ impl<'m, 'a> Customs<'m, 'a> {
         out: &mut Vec<u8>,
     ) -> Vec<String> {
         for (section, treatment) in self.kept {
-            let written = match treatment {
-                Treatment::Names => Some(names::remap(self.module, program, numbering).append_to(out)),
-                Treatment::Producers => with_reach(section).map(|producers| producers.append_to(out)),
+            let is_written = match treatment {
+                Treatment::Names => append(Some(names::remap(self.module, program, numbering)), out),
+                Treatment::Producers => append(with_reach(section), out),
                 Treatment::TypedWasm => {
-                    typedwasm::remap(section, self.module, program, numbering).map(|data| {
-                        CustomSection { name: section.name().into(), data: Cow::Owned(data) }.append_to(out)
-                    })
+                    let data = typedwasm::remap(section, self.module, program, numbering);
+                    append(
+                        data.map(|data| CustomSection { name: section.name().into(), data: data.into() }),
+                        out,
+                    )
                 }
-                _ => Some(CustomSection::from(section.clone()).append_to(out)),
+                _ => append(Some(CustomSection::from(section.clone())), out),
             };
-            if written.is_none() {
+            if !is_written {
                 self.dropped.push(section.name().to_owned());
             }
         }
@@ -119,6 +121,11 @@ impl<'m, 'a> Customs<'m, 'a> {
         self.dropped.dedup();
         self.dropped
     }
+}
+
+/// Returns whether there was a section.
+fn append(section: Option<impl Section>, out: &mut Vec<u8>) -> bool {
+    section.map(|section| section.append_to(out)).is_some()
 }
 
 fn globs(patterns: &[String]) -> Result<GlobSet> {

@@ -35,7 +35,8 @@ pub fn choose(units: &mut Units, survey: &Survey, settings: &Settings) -> Result
     }
     let instantiators = units.instantiators();
     let mut candidates = units.api_names();
-    candidates.retain(|&name| instantiators.contains(&Key::Api(name.into())));
+    candidates
+        .retain(|&name| instantiators.contains(&Key::Api(name.into())) && !units.is_class(survey, name));
     let callables = survey.api_holders.iter().filter(|id| survey.parameters.contains_key(*id));
     let mut start: Vec<Key> =
         callables.map(|id| Key::Binding(id.clone())).filter(|key| instantiators.contains(key)).collect();

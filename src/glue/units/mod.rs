@@ -115,6 +115,15 @@ impl<'a> Units<'a> {
         self.api().map(|(name, _)| name).collect()
     }
 
+    /// Whether an API name names a class, and is spelt like one.
+    pub fn is_class(&self, survey: &Survey, name: &str) -> bool {
+        let is_binding_of_class = |unit: &usize| {
+            survey.classes.iter().any(|class| self.indices.get(&Key::Binding(class.clone())) == Some(unit))
+        };
+        name.starts_with(char::is_uppercase)
+            && self.links.uses[self.indices[&Key::Api(name.into())]].iter().any(is_binding_of_class)
+    }
+
     pub fn instantiates_anywhere(&self) -> bool {
         self.facts.iter().any(|facts| facts.instantiates)
     }

@@ -37,6 +37,13 @@ fn a_file_that_is_not_glue() {
 }
 
 #[test]
+fn glue_that_only_a_class_starts() {
+    let player = "export class Player { constructor(url) { this.ready = init(url); } }";
+    let package = web().edit("glue.js", ", init as default", "").append("glue.js", player);
+    assert_refused(package, &["glue.js", "nor in a function that it exports"]);
+}
+
+#[test]
 fn glue_of_another_module() {
     let other = "belongs to another module";
     assert_refused(

@@ -12,17 +12,23 @@ enum State {
     Open,
     Name,
     Number,
+    Exponent,
     /// A string, or any operand and a space.
     Operand,
-    /// A number's leading point, or its `e`.
-    Digitless,
+    /// A number's leading point.
+    Point,
+    /// A number's `e`.
+    Scaled,
     Operator,
     // Operators that the next byte may continue, or must not repeat.
+    Dot,
     Plus,
     Minus,
     Less,
     Greater,
+    ShiftRight,
     Equals,
+    Equality,
     And,
     Or,
     // What one byte cannot settle.
@@ -34,7 +40,10 @@ enum State {
 impl State {
     const SETTLED: [Self; Self::Space as usize] = {
         use State::*;
-        [Open, Name, Number, Operand, Digitless, Operator, Plus, Minus, Less, Greater, Equals, And, Or]
+        [
+            Open, Name, Number, Exponent, Operand, Point, Scaled, Operator, Dot, Plus, Minus, Less, Greater,
+            ShiftRight, Equals, Equality, And, Or,
+        ]
     };
 
     const fn then(self, byte: u8) -> Self {
@@ -42,12 +51,13 @@ impl State {
         let is_letter = byte.is_ascii_alphabetic() || matches!(byte, b'_' | b'$');
         match (self, byte) {
             (Name, b'0'..=b'9') => Name,
-            (Number, b'e') => Digitless,
-            (Number, b'.') | (Digitless, b'-') => Number,
-            (Operand, b'0'..=b'9') | (Plus, b'+') | (Minus, b'-') => Invalid,
+            (Number, b'e') => Scaled,
+            (Number, b'.') => Number,
+            (Scaled, b'-') | (Scaled | Exponent, b'0'..=b'9') => Exponent,
+            (Operand | Dot, b'0'..=b'9') | (Plus, b'+') | (Minus, b'-') => Invalid,
             (_, b'0'..=b'9') => Number,
-            (Digitless, _) => Invalid,
-            (Number | Operand, _) if is_letter => Invalid,
+            (Point | Scaled, _) => Invalid,
+            (Number | Exponent | Operand, _) if is_letter => Invalid,
             _ if is_letter => Name,
             (_, b' ') => Space,
             (_, b'"') => Quote,
@@ -55,19 +65,23 @@ impl State {
             (_, b'+') => Plus,
             (_, b'-') => Minus,
             (_, b'~') | (Less, b'<' | b'=') | (Greater, b'=') | (And, b'&') | (Or, b'|') => Operator,
-            (_, b'!') | (Equals, b'=') => Equals,
-            (Greater, b'>') => Greater,
-            (Open | Name | Number | Operand, _) => match byte {
+            (Equality, b'=') | (ShiftRight, b'>') | (Open, b'.') => Operator,
+            (Equals, b'=') => Equality,
+            (Greater, b'>') => ShiftRight,
+            (Open | Name | Number | Exponent | Operand, _) => match byte {
                 b')' | b']' | b'}' | b';' | b':' => Open,
                 b'<' => Less,
                 b'>' => Greater,
-                b'=' => Equals,
+                b'.' => Dot,
+                b'=' | b'!' => Equals,
                 b'&' => And,
                 b'|' => Or,
-                b'*' | b'/' | b'%' | b'^' | b'?' | b',' | b'.' => Operator,
+                b'*' | b'/' | b'%' | b'^' | b'?' | b',' => Operator,
                 _ => Invalid,
             },
-            (_, b'.') => Digitless,
+            (_, b'!') => Operator,
+            (Dot, b'.') => Invalid,
+            (_, b'.') => Point,
             _ => Invalid,
         }
     }
@@ -135,7 +149,7 @@ fn brackets(text: &[u8]) -> Result<Vec<u8>, usize> {
         let settled = match state {
             State::Name if ends_in_keyword(&text[..at]) => State::Open,
             State::Open => State::Open,
-            State::Name | State::Number | State::Operand => State::Operand,
+            State::Name | State::Number | State::Exponent | State::Operand => State::Operand,
             _ => State::Operator,
         };
         (state, at) = match next {
@@ -147,7 +161,7 @@ fn brackets(text: &[u8]) -> Result<Vec<u8>, usize> {
         };
     }
     found.truncate(count);
-    if state < State::Digitless { Ok(found) } else { Err(at - 1) }
+    if state < State::Point { Ok(found) } else { Err(at - 1) }
 }
 
 /// `closers` are those that earlier text still awaits. Nothing here branches on a bracket's kind.
@@ -224,7 +238,8 @@ mod tests {
             "a\"b\"",
             "1e",
         ];
-        for source in later.into_iter().chain(broken) {
+        let overrun = ["a====b", "a>>>>b", "a>>=b", "a+!=b", "a.5", "1e5.5", "1e2e3", "a+.-b"];
+        for source in later.into_iter().chain(broken).chain(overrun) {
             assert!(check(&[source]).is_err(), "{source}");
         }
     }

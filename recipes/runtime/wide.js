@@ -131,8 +131,7 @@ function $wideMul(a, b) {
 
 function $wideDiv(a, b) {
   if (!$areWide(a, b)) return a / b;
-  if (!b) throw new RangeError('Division by zero');
-  return $exactSum(a, 0 - a % b) / b + 0;
+  return $exactSum(a, 0 - $wideRem(a, b)) / b + 0;
 }
 
 function $wideRem(a, b) {
